@@ -1,0 +1,64 @@
+"""Trains a fresh meta-GNN on the scored designs, and predicts the whole subgraph."""
+
+from dataclasses import replace
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from search.graph import Subgraph
+from search.meta.encoding import design_features
+from search.meta.instances import propagate
+from search.meta.loss import meta_loss
+from search.meta.model import LAYERS, Arcs, MetaGNN
+from search.space import Space
+
+MAX_STEPS = 100
+LEARNING_RATE = 0.01
+CONVERGED = 0.003
+
+
+def fit_and_predict(
+    space: Space,
+    subgraph: Subgraph,
+    scores: NDArray[np.float64],
+    hits: NDArray[np.float32] | None,
+    passes_messages: bool,
+    seed: int,
+) -> NDArray[np.float32]:
+    """A standardised score for every design. `scores` and `hits` belong to the first rows."""
+    if not passes_messages:
+        none = subgraph.sources[:0]
+        subgraph = replace(subgraph, sources=none, targets=none, relations=none)
+    features = torch.from_numpy(design_features(space, subgraph.codes))
+    shares = None if hits is None else torch.from_numpy(propagate(subgraph, len(scores)))
+    actual = torch.tensor((scores - scores.mean()) / scores.std(), dtype=torch.float32)
+    with torch.random.fork_rng(devices=[]):  # the caller's own randomness stays as it was
+        torch.default_generator.manual_seed(seed)
+        anchors = None if hits is None else torch.from_numpy(hits)
+        model = MetaGNN(features.shape[1], len(space.axes), anchors)
+
+    feeding = feeding_arcs(subgraph, len(scores))
+    optimiser = torch.optim.Adam(model.parameters(), lr=LEARNING_RATE, fused=True)
+    with torch.enable_grad():
+        for step in range(MAX_STEPS + 1):
+            loss = meta_loss(model(features, feeding, shares), actual)
+            # Ending on a forward pass leaves batch norm with the final weights' statistics.
+            if loss < CONVERGED or step == MAX_STEPS:
+                break
+            optimiser.zero_grad()
+            loss.backward()
+            optimiser.step()
+
+    with torch.no_grad():
+        everything = Arcs.into(subgraph, len(subgraph.codes))
+        return model.eval()(features, [everything] * LAYERS, shares).numpy()
+
+
+def feeding_arcs(subgraph: Subgraph, rows: int) -> list[Arcs]:
+    """For each layer, the arcs that can reach the first `rows` designs' predictions."""
+    layers: list[Arcs] = []
+    for _ in range(LAYERS):
+        layers.insert(0, Arcs.into(subgraph, rows))
+        rows = max(rows, int(layers[0].sources.numpy().max(initial=0)) + 1)
+    return layers

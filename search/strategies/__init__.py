@@ -1,0 +1,34 @@
+"""The strategies by name. They are imported on first use, so that listing them needs no torch."""
+
+from dataclasses import dataclass
+from pkgutil import resolve_name
+from typing import Any
+
+from search.dimensions import SpaceError
+from search.space import Space
+from search.strategies.base import Strategy
+
+
+@dataclass(frozen=True)
+class Entry:
+    path: str
+    description: str
+
+
+STRATEGIES = {
+    "falcon": Entry("falcon_paper:FalconPaper", "FALCON (recommended)"),
+    "falcon-paper": Entry("falcon_paper:FalconPaper", "FALCON as published"),
+    "falcon-g": Entry("falcon_paper:FalconWithoutGraph", "FALCON without the design graph"),
+    "falcon-lp": Entry("falcon_paper:FalconWithoutLabels", "FALCON without label propagation"),
+    "random": Entry("random:Random", "Random search"),
+}
+
+
+def entry(name: str) -> Entry:
+    if name not in STRATEGIES:
+        raise SpaceError(f"There is no strategy '{name}'. Choose from {', '.join(STRATEGIES)}.")
+    return STRATEGIES[name]
+
+
+def create(name: str, space: Space, budget: int, **options: Any) -> Strategy:
+    return resolve_name(f"{__name__}.{entry(name).path}")(space, budget, **options)

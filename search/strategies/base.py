@@ -1,0 +1,20 @@
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+import numpy as np
+
+from search.dimensions import Design
+from search.space import Space
+from search.trial import Trial
+
+
+class Strategy(ABC):
+    """Keeps nothing between proposals, and draws only on the generator that it is handed."""
+
+    def __init__(self, space: Space, budget: int) -> None:
+        self.space = space
+        self.budget = budget
+
+    @abstractmethod
+    def propose(self, trials: Sequence[Trial], rng: np.random.Generator) -> Design:
+        """A design that none of the trials has, whether pending, failed or scored."""

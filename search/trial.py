@@ -1,0 +1,25 @@
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from search.dimensions import Design
+
+
+@dataclass
+class Trial:
+    """One explored design. It is pending until `done`, and failed if done without a score."""
+
+    number: int
+    design: Design
+    done: bool = False
+    score: float | None = None
+    hits: NDArray[np.bool_] | None = None
+    """Which validation examples the design got right."""
+
+
+def ranked(trials: Iterable[Trial]) -> list[Trial]:
+    """The scored trials, best first; the earlier one wins a tie."""
+    scored = [(-t.score, t.number, t) for t in trials if t.score is not None]
+    return [trial for *_, trial in sorted(scored)]

@@ -1,0 +1,14 @@
+# Table 5 of Wu et al. (2022): 58,320 designs.
+dimensions:
+  dropout: {ordered: [0.0, 0.3, 0.6]}
+  pre_layers: {ordered: [1, 2, 3]}
+  layers: {ordered: [2, 4, 6, 8]}
+  post_layers: {ordered: [1, 2, 3]}
+  connectivity: {choice: [stack, sum, cat]}
+  activation: {choice: [relu, swish, prelu]}
+  batch_norm: {choice: [true, false]}
+  aggregation: {choice: [mean, max, sum]}
+  pooling: {choice: [none, topk, sag, pan, edge]}
+  pool_loop: {ordered: [2, 4, 6], when: {pooling: [topk, sag, pan, edge]}}
+rules:
+  - {left: pool_loop, op: "<=", right: layers}

@@ -1,0 +1,10 @@
+# Table 4 of Wu et al. (2022), with convolutions for aggregations: 11,664 designs.
+dimensions:
+  dropout: {ordered: [0.0, 0.3, 0.6]}
+  pre_layers: {ordered: [1, 2, 3]}
+  layers: {ordered: [2, 4, 6, 8]}
+  post_layers: {ordered: [1, 2, 3]}
+  connectivity: {choice: [stack, sum, cat]}
+  activation: {choice: [relu, swish, prelu]}
+  batch_norm: {choice: [true, false]}
+  convolution: {choice: [gcn, sage, graphconv, gin, arma, tag]}

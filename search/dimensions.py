@@ -34,7 +34,9 @@ class Dimension:
 
     @classmethod
     def from_dict(cls, name: str, entry: object) -> Self:
-        kinds = [k for k in ("ordered", "choice", "range") if isinstance(entry, dict) and k in entry]
+        kinds = [
+            k for k in ("ordered", "choice", "range") if isinstance(entry, dict) and k in entry
+        ]
         if not isinstance(entry, dict) or len(kinds) != 1:
             raise SpaceError(f"Dimension '{name}' needs exactly one of ordered, choice and range.")
         kind: Any = kinds[0]

@@ -10,7 +10,8 @@ from search.graph import Subgraph
 from search.meta.encoding import design_features
 from search.meta.instances import propagate
 from search.meta.loss import meta_loss
-from search.meta.model import LAYERS, Arcs, MetaGNN
+from search.meta.messages import Arcs
+from search.meta.model import LAYERS, MetaGNN
 from search.space import Space
 
 MAX_STEPS = 100
@@ -60,5 +61,5 @@ def feeding_arcs(subgraph: Subgraph, rows: int) -> list[Arcs]:
     layers: list[Arcs] = []
     for _ in range(LAYERS):
         layers.insert(0, Arcs.into(subgraph, rows))
-        rows = max(rows, int(layers[0].sources.numpy().max(initial=0)) + 1)
+        rows = max(rows, int(layers[0].sources.max(initial=0)) + 1)
     return layers

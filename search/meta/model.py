@@ -1,33 +1,14 @@
 """The meta-GNN: message passing over designs, beside their propagated per-example results."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Self
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
-from search.graph import Subgraph
+from search.meta.messages import Arcs, gather
 
 LAYERS = 3
 WIDTH = 64
-
-
-@dataclass(frozen=True)
-class Arcs:
-    """The arcs into the first `rows` designs of a subgraph."""
-
-    rows: int
-    sources: Tensor
-    targets: Tensor
-    relations: Tensor
-
-    @classmethod
-    def into(cls, subgraph: Subgraph, rows: int) -> Self:
-        count = np.searchsorted(subgraph.targets, rows)
-        columns = subgraph.sources, subgraph.targets, subgraph.relations
-        return cls(rows, *(torch.from_numpy(column[:count]) for column in columns))
 
 
 class RelationLayer(nn.Module):
@@ -36,15 +17,15 @@ class RelationLayer(nn.Module):
     def __init__(self, inputs: int, relations: int) -> None:
         super().__init__()
         self.relation_encoder = nn.Linear(relations, inputs)
-        self.update = nn.Sequential(nn.Linear(inputs, WIDTH), nn.ReLU(), nn.Linear(WIDTH, WIDTH))
+        self.update = nn.Sequential(
+            nn.Linear(inputs, WIDTH), nn.ReLU(True), nn.Linear(WIDTH, WIDTH)
+        )
         # One fit sees one batch, so its latest statistics are the right ones to keep.
         self.norm = nn.BatchNorm1d(WIDTH, momentum=1.0)
 
     def forward(self, x: Tensor, arcs: Arcs) -> Tensor:
         encoded = self.relation_encoder.weight.T + self.relation_encoder.bias
-        messages = x.index_select(0, arcs.sources).add_(encoded.index_select(0, arcs.relations))
-        gathered = x[: arcs.rows].index_add(0, arcs.targets, messages.relu_())
-        return self.norm(self.update(gathered)).relu()
+        return self.norm(self.update(gather(x, encoded, arcs))).relu_()
 
 
 class MetaGNN(nn.Module):

@@ -1,7 +1,7 @@
 """What a design may set in a graph network. Needs no torch, so that forms can be built from it."""
 
 from dataclasses import dataclass, field, fields
-from typing import Any
+from typing import Any, Self
 
 from search.dimensions import Value, is_number
 
@@ -57,7 +57,9 @@ class Blueprint:
     aggregation: str = _choice(
         "mean", "Aggregation", "mean", "max", "sum", help="Of the general convolution."
     )
-    pooling: str = _choice("none", "Pooling", "none", "topk", "sag", "pan", "edge", graphs_only=True)
+    pooling: str = _choice(
+        "none", "Pooling", "none", "topk", "sag", "pan", "edge", graphs_only=True
+    )
     pool_loop: int = _number(2, "Layers between poolings", 1, 32, graphs_only=True)
     width: int | None = _number(
         None, "Width", 1, 4096, help="Left out, every design gets about as many parameters."
@@ -65,6 +67,10 @@ class Blueprint:
     lr: float = _number(0.01, "Learning rate", 1e-8, 1e12)
     weight_decay: float = _number(5e-4, "Weight decay", 0, 10)
     batch_size: int = _number(128, "Graphs in a batch", 1, 65536, graphs_only=True)
+
+    @classmethod
+    def of(cls, design: dict[str, Any]) -> Self:
+        return cls(**design)
 
     def __post_init__(self) -> None:
         for name, setting in SETTINGS.items():

@@ -1,6 +1,8 @@
 """The preset spaces, space files, and the check that a space suits a task."""
 
+from contextlib import suppress
 from difflib import get_close_matches
+from functools import cache
 from importlib.resources import files
 from io import StringIO
 from typing import Any
@@ -11,12 +13,7 @@ from models_zoo.blueprint import SETTINGS, Setting
 from search import Space, SpaceError
 from search.dimensions import Dimension
 
-PRESETS = {
-    "default": "Default for the task",
-    "paper-node": "The paper's space for node tasks",
-    "paper-graph": "The paper's space for graph tasks",
-    "paper-reddit": "The paper's space for Reddit",
-}
+PRESETS = ("default", "paper-node", "paper-graph", "paper-reddit")
 MAX_DOCUMENT = 100_000
 
 
@@ -33,6 +30,16 @@ def space_for(task: str, name_or_document: object) -> Space:
     for dimension in space.dimensions:
         _check(dimension, task)
     return space
+
+
+@cache
+def presets_for(task: str) -> dict[str, Space]:
+    """The presets that suit a task."""
+    suitable = {}
+    for name in PRESETS:
+        with suppress(SpaceError):
+            suitable[name] = space_for(task, name)
+    return suitable
 
 
 def parse(text: str | bytes) -> Any:
@@ -54,7 +61,7 @@ def parse(text: str | bytes) -> Any:
 def to_yaml(document: dict[str, Any]) -> str:
     yaml, stream = YAML(typ="safe", pure=True), StringIO()
     yaml.representer.sort_base_mapping_type_on_output = False
-    yaml.dump(document, stream)
+    yaml.dump({key: value for key, value in document.items() if value}, stream)
     return stream.getvalue()
 
 

@@ -86,7 +86,9 @@ class Links:
         both = upper + upper.T
         both.sort_indices()
         arcs = attributes.take(both.data - 1) if attributes else Attributes.of("edge", both.nnz)
-        return cls(both.indptr.astype(index, copy=False), both.indices.astype(index, copy=False), arcs)
+        return cls(
+            both.indptr.astype(index, copy=False), both.indices.astype(index, copy=False), arcs
+        )
 
     @property
     def degrees(self) -> Indices:

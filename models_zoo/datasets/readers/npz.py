@@ -39,7 +39,9 @@ class _Arrays:
             with self.files[name].open() as stream:
                 return np.lib.format.read_array(stream, allow_pickle=False)
         except ValueError as error:
-            cause = "it holds pickled objects, which can run code" if "pickle" in str(error) else error
+            cause = (
+                "it holds pickled objects, which can run code" if "pickle" in str(error) else error
+            )
             raise DataError(f"The array '{name}' was refused: {cause}.") from error
 
     def csr(self, *prefixes: str) -> csr_array | None:
@@ -69,7 +71,9 @@ def read(files: list[File]) -> Graphs | None:
         links=Links.between(
             count, sources, targets, Attributes.of("edge", len(sources), edge_features)
         ),
-        ids=(np.arange(count) if names is None else _per_node("node_names", names, count)).astype(str),
+        ids=(np.arange(count) if names is None else _per_node("node_names", names, count)).astype(
+            str
+        ),
         labels=labels,
         classes=classes,
         given=_given(arrays, count),

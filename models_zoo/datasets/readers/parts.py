@@ -21,7 +21,9 @@ def find_parts(files: list[File], pattern: str, required: tuple[str, ...]) -> di
     return parts
 
 
-def checked_csr(name: str, data: object, indices: object, indptr: object, shape: object) -> csr_array:
+def checked_csr(
+    name: str, data: object, indices: object, indptr: object, shape: object
+) -> csr_array:
     """The sparse kernels trust their indices, so a file's are checked in full."""
     try:
         matrix = csr_array((data, indices, indptr), shape=tuple(shape), dtype="float32")  # type: ignore[arg-type,call-overload]

@@ -59,7 +59,12 @@ def _check_numbering(file: File, ends: NDArray[np.int64], owners: NDArray[np.int
     crossing = np.flatnonzero(graphs[:, 0] != graphs[:, 1])
     # Ids that restart all land among the first nodes, and repeat the edges of the first graph.
     sizes = np.bincount(owners)
-    if len(ends) and len(sizes) > 2 and ends.max() < sizes.max() and sizes[graphs.max() + 1 :].any():
+    if (
+        len(ends)
+        and len(sizes) > 2
+        and ends.max() < sizes.max()
+        and sizes[graphs.max() + 1 :].any()
+    ):
         firsts = np.sort(np.unique(ends, axis=0, return_index=True)[1])
         repeated = np.setdiff1d(np.arange(len(ends)), firsts)
         if len(wrong := np.union1d(crossing, repeated)):
@@ -94,7 +99,9 @@ def _whole_numbers(file: File, columns: int | None = None) -> NDArray[np.int64]:
     table = _table(file)
     if columns and len(table) and table.shape[1] != columns:
         raise DataError(f"{file.name} must hold {columns} on each line, not {table.shape[1]}.")
-    if len(lines := np.flatnonzero(~((table == np.floor(table)) & (abs(table) < 2**53)).all(axis=1))):
+    if len(
+        lines := np.flatnonzero(~((table == np.floor(table)) & (abs(table) < 2**53)).all(axis=1))
+    ):
         raise DataError(f"{file.name}, line {lines[0] + 1}: whole numbers were expected.")
     return table.astype(np.int64).reshape(len(table), columns or table.shape[1])
 

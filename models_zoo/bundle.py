@@ -1,0 +1,46 @@
+"""model.zip: safetensors weights, a JSON manifest and a model card."""
+
+import json
+import zlib
+from pathlib import Path
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
+
+import safetensors.torch
+from safetensors import SafetensorError
+
+from models_zoo.card import model_card
+from models_zoo.errors import DataError
+from models_zoo.manifest import FORMAT_VERSION, Manifest
+from models_zoo.model import Model
+
+MANIFEST, WEIGHTS, CARD = "manifest.json", "weights.safetensors", "README.md"
+MAX_BYTES = {MANIFEST: 2**28, WEIGHTS: 2**33}
+DAMAGE = (BadZipFile, zlib.error, SafetensorError, KeyError, TypeError, ValueError, RuntimeError)
+
+
+def write(model: Model, path: Path) -> None:
+    with ZipFile(path, "w", ZIP_DEFLATED) as archive:
+        archive.writestr(MANIFEST, model.manifest.model_dump_json(indent=1))
+        archive.writestr(WEIGHTS, safetensors.torch.save(model.network.state_dict()))
+        archive.writestr(CARD, model_card(model.manifest, model.network.size))
+
+
+def read(path: Path, device: str) -> Model:
+    if not path.is_file():
+        raise DataError(f"There is no file {path}.")
+    try:
+        with ZipFile(path) as archive:
+            if any(archive.getinfo(name).file_size > most for name, most in MAX_BYTES.items()):
+                raise DataError(f"{path.name} unpacks to more than any model of ours.")
+            document = json.loads(archive.read(MANIFEST))
+            if document["format_version"] > FORMAT_VERSION:
+                raise DataError(
+                    f"{path.name} comes from a newer FALCON AutoML. Upgrade to open it."
+                )
+            weights = safetensors.torch.load(archive.read(WEIGHTS))
+        return Model(Manifest.model_validate(document), weights, device)
+    except DataError:
+        raise
+    except DAMAGE as error:
+        cause = str(error).partition("\n")[0]
+        raise DataError(f"{path.name} is damaged, or is not a FALCON model: {cause}") from error

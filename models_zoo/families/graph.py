@@ -1,0 +1,82 @@
+"""Graph classification: many graphs side by side in a batch."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from models_zoo.blueprint import Blueprint
+from models_zoo.datasets.graphs import Indices, spans
+from models_zoo.families.base import Batch, Family
+from models_zoo.nn.graph import Graph
+
+SHUFFLES = 8
+"""Each epoch deals the graphs into batches in one of this many ways, each collated only once."""
+CACHE_BYTES = 2**28
+EVALUATION_NODES = 4096
+"""Batches of about this many nodes stay in the processor's cache."""
+
+
+class GraphFamily(Family):
+    reference = Blueprint(layers=4, width=128)
+
+    def loader(self, examples: Indices) -> "GraphLoader":
+        return GraphLoader(self, examples)
+
+    def collate(self, examples: Indices, places: Indices) -> Batch:
+        graphs, links, chosen = self.graphs, self.graphs.links, examples[places]
+        nodes = graphs.nodes_of(chosen)
+        arcs, degrees = spans(links.indptr, nodes), links.indptr[nodes + 1] - links.indptr[nodes]
+        sources = links.indices[arcs] + np.repeat(np.arange(len(nodes)) - nodes, degrees)
+        indptr = np.concatenate([[0], degrees.cumsum()])
+        sizes = graphs.starts[chosen + 1] - graphs.starts[chosen]
+        starts = np.concatenate([[0], sizes.cumsum()])
+        arrays = indptr.astype(np.int32), sources.astype(np.int32), self.edge_features[arcs], starts
+        graph = Graph(*map(self.tensor, arrays))
+        return Batch(self.inputs(self.features[nodes]), graph, None, self.tensor(places))
+
+    @property
+    def collated_bytes(self) -> int:
+        """About what one batch of everything takes, with its cached matrices."""
+        features = self.features
+        own = 4 * features.data.nbytes if isinstance(features, csr_array) else features.nbytes
+        structure = 48 * features.shape[0] + 24 * len(self.edge_features)
+        return own + self.edge_features.nbytes + structure
+
+
+class GraphLoader:
+    def __init__(self, family: GraphFamily, examples: Indices) -> None:
+        self.family = family
+        self.examples = examples
+        self._room = CACHE_BYTES // max(family.collated_bytes, 1)
+        self._deals: dict[tuple[int, int | None], dict[int, Batch]] = {}
+
+    def shuffled(self, blueprint: Blueprint, rng: np.random.Generator) -> Iterator[Batch]:
+        # Sizes are near equal: a small last batch would give batch norm poor statistics.
+        count = -(-len(self.examples) // blueprint.batch_size)
+        return self._batches(count, int(rng.integers(SHUFFLES)), rng.permutation(count))
+
+    def in_order(self, blueprint: Blueprint) -> Iterator[Batch]:
+        nodes = np.diff(self.family.graphs.starts)[self.examples].sum()
+        count = int(np.clip(nodes // EVALUATION_NODES, 1, len(self.examples)))
+        return self._batches(count, None, np.arange(count))
+
+    def _batches(self, count: int, shuffle: int | None, order: Indices) -> Iterator[Batch]:
+        places = np.arange(len(self.examples))
+        if shuffle is not None:
+            np.random.default_rng(shuffle).shuffle(places)
+        if len(self._deals) < self._room:
+            self._deals.setdefault((count, shuffle), {})
+        kept = self._deals.get((count, shuffle))
+        for number in order.tolist():
+            batch = kept.get(number) if kept else None
+            batch = batch or self.family.collate(
+                self.examples, places[_share(places, number, count)]
+            )
+            if kept is not None:
+                kept[number] = batch
+            yield batch
+
+
+def _share(places: Indices, number: int, count: int) -> slice:
+    return slice(len(places) * number // count, len(places) * (number + 1) // count)

@@ -1,0 +1,26 @@
+"""CPU loops that torch has no fast form of. Sizes are arguments, so one compilation serves all."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+from torch import Tensor
+
+Array = NDArray[Any]
+
+BLOCK = 256
+"""Rows are summed in blocks of a fixed size, so that no result depends on the thread count."""
+
+# Full fast-math would assume that there is no NaN, and hide a diverging design.
+_OPTIONS: dict[str, Any] = {"fastmath": {"contract", "arcp"}, "error_model": "numpy"}
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+
+inlined: Decorator = numba.njit(inline="always", **_OPTIONS)
+serial: Decorator = numba.njit(cache=True, nogil=True, **_OPTIONS)
+parallel: Decorator = numba.njit(cache=True, nogil=True, parallel=True, **_OPTIONS)
+
+
+def array(tensor: Tensor) -> Array:
+    return np.ascontiguousarray(tensor.detach().numpy())

@@ -1,0 +1,80 @@
+"""The one graph network: pre-process, message passing, post-process (You et al. 2020)."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from models_zoo.blueprint import Blueprint
+from models_zoo.nn.convolutions import CONVOLUTIONS
+from models_zoo.nn.dense import Dense
+from models_zoo.nn.graph import Graph
+from models_zoo.nn.pooling import POOLINGS
+from models_zoo.nn.sparse import SparseMatrix
+from models_zoo.nn.tail import Tail
+
+
+@dataclass(frozen=True)
+class Shape:
+    inputs: int
+    edge_inputs: int
+    width: int
+    outputs: int
+
+
+class Block(nn.Module):
+    def __init__(self, blueprint: Blueprint, shape: Shape, layer: int) -> None:
+        super().__init__()
+        concatenates = blueprint.connectivity == "cat"
+        inputs = shape.width * (layer + 1 if concatenates else 1)
+        options = {"how": blueprint.aggregation} if blueprint.convolution == "general" else {}
+        convolution = CONVOLUTIONS[blueprint.convolution]
+        self.convolution = convolution(inputs, shape.width, shape.edge_inputs, **options)
+        self.tail = _tail(blueprint, shape)
+        self.adds = blueprint.connectivity == "sum"
+        self.concatenates = concatenates and layer < blueprint.layers - 1
+        outputs = shape.width + (inputs if self.concatenates else 0)
+        self.pooling = (
+            POOLINGS[blueprint.pooling](outputs) if blueprint.pools_after(layer) else None
+        )
+
+    def forward(self, x: Tensor, graph: Graph) -> tuple[Tensor, Graph]:
+        out = self.tail(self.convolution(x, graph))
+        if self.adds:
+            out = out + x
+        elif self.concatenates:
+            out = torch.cat([x, out], dim=1)
+        return self.pooling(out, graph) if self.pooling else (out, graph)
+
+
+class GraphNetwork(nn.Module):
+    def __init__(self, blueprint: Blueprint, shape: Shape) -> None:
+        super().__init__()
+        self.shape = shape
+        inputs = [shape.inputs, *[shape.width] * (blueprint.pre_layers - 1)]
+        self.pre = nn.Sequential(*(Dense(size, _tail(blueprint, shape)) for size in inputs))
+        self.blocks = nn.ModuleList(Block(blueprint, shape, n) for n in range(blueprint.layers))
+        hidden = [
+            Dense(shape.width, _tail(blueprint, shape)) for _ in range(1, blueprint.post_layers)
+        ]
+        self.post = nn.Sequential(*hidden, nn.Linear(shape.width, shape.outputs))
+
+    def forward(
+        self, features: Tensor | SparseMatrix, graph: Graph, nodes: Tensor | None
+    ) -> Tensor:
+        """Logits for those nodes or, without any, for each graph."""
+        x = self.pre(features)
+        for block in self.blocks:
+            x, graph = block(x, graph)
+        if nodes is None:
+            return self.post(graph.readout @ F.normalize(x))
+        return self.post(F.normalize(x.index_select(0, nodes)))
+
+    @property
+    def size(self) -> int:
+        return sum(parameter.numel() for parameter in self.parameters())
+
+
+def _tail(blueprint: Blueprint, shape: Shape) -> Tail:
+    return Tail(shape.width, blueprint.activation, blueprint.batch_norm, blueprint.dropout)

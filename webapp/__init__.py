@@ -1,0 +1,1 @@
+"""People, storage, the queue and the pages."""

@@ -1,0 +1,34 @@
+"""The HTTP API. Every error is {"detail": "a message"}."""
+
+from django.http import Http404, HttpRequest, HttpResponse
+from ninja import NinjaAPI
+from ninja.errors import ValidationError
+
+from webapp.accounts.api import TokenAuth
+from webapp.datasets.api import router as datasets
+from webapp.errors import USER_ERRORS, Refusal
+from webapp.searches.api import router as searches
+
+api = NinjaAPI(title="FALCON AutoML", auth=TokenAuth())
+api.add_router("/datasets", datasets, tags=["data sets"])
+api.add_router("/searches", searches, tags=["searches"])
+
+
+def _refused(request: HttpRequest, error: object) -> HttpResponse:
+    status = 409 if isinstance(error, Refusal) else 400
+    return api.create_response(request, {"detail": str(error)}, status=status)
+
+
+for kind in USER_ERRORS:
+    api.add_exception_handler(kind, _refused)
+
+
+@api.exception_handler(ValidationError)
+def _invalid(request: HttpRequest, error: ValidationError) -> HttpResponse:
+    causes = "; ".join(f"{cause['loc'][-1]}: {cause['msg']}" for cause in error.errors)
+    return api.create_response(request, {"detail": causes}, status=422)
+
+
+@api.exception_handler(Http404)
+def _missing(request: HttpRequest, error: Http404) -> HttpResponse:
+    return api.create_response(request, {"detail": str(error)}, status=404)

@@ -1,0 +1,48 @@
+"""What the commands have in common."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.core.management import BaseCommand, CommandError, call_command
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
+from filelock import FileLock
+
+from webapp.errors import USER_ERRORS, Refusal
+
+
+class Command(BaseCommand):
+    """Ends on bad input with one message and no traceback."""
+
+    requires_system_checks: list[str] = []
+    suppressed_base_arguments = {
+        *("--version", "--verbosity", "--settings", "--pythonpath", "--traceback"),
+        *("--no-color", "--force-color"),
+    }
+
+    def execute(self, *args: Any, **options: Any) -> Any:
+        try:
+            return super().execute(*args, **options)
+        except (*USER_ERRORS, OSError) as error:
+            raise CommandError(error) from error
+        except KeyboardInterrupt:
+            raise CommandError("Interrupted.", returncode=130) from None
+
+
+def migrate() -> None:
+    with FileLock(settings.STATE / "migrate.lock"):  # several commands may start at once
+        executor = MigrationExecutor(connection)
+        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            call_command("migrate", verbosity=0, skip_checks=True)
+
+
+def check_output(out: Path, inputs: list[Path]) -> None:
+    """Before the work, not after it."""
+    if out.is_dir():
+        raise Refusal(f"--out must name a file, but {out} is a folder.")
+    if not out.parent.is_dir() or not os.access(out.parent, os.W_OK):
+        raise Refusal(f"Cannot write {out}: {out.parent} is not a folder that you can write to.")
+    if out.resolve() in [path.resolve() for path in inputs]:
+        raise Refusal(f"--out would replace the input {out}. Choose another name.")

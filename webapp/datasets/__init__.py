@@ -1,0 +1,1 @@
+"""Uploads: stored, read once on a worker, and frozen with their split."""

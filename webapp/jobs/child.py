@@ -1,0 +1,95 @@
+"""The training process. It alone imports torch, keeps its data loaded, and can be killed."""
+
+import logging
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from multiprocessing.connection import Connection
+from typing import Any, Literal
+
+from webapp.errors import USER_ERRORS
+
+logger = logging.getLogger(__name__)
+Message = tuple[Literal["progress", "result", "error"], Any]
+
+
+@dataclass(frozen=True)
+class Call:
+    """A method of `Operations`, with its arguments."""
+
+    operation: str
+    arguments: dict[str, Any]
+    threads: int = 1
+
+
+class Died(Exception):
+    pass
+
+
+class Child:
+    def __init__(self, device: str) -> None:
+        context = multiprocessing.get_context("spawn")  # CUDA cannot follow a fork
+        self._pipe, far_end = context.Pipe()
+        self._process = context.Process(target=_serve, args=(far_end, device), daemon=True)
+        self._process.start()
+        far_end.close()
+
+    @property
+    def alive(self) -> bool:
+        return self._process.is_alive()
+
+    def run(self, call: Call, tick: float) -> Iterator[Message | None]:
+        """The call's messages, and None after each `tick` seconds without one."""
+        try:
+            # A large call would block until the process has started, and the lease would lapse.
+            threading.Thread(target=self._send, args=(call,), daemon=True).start()
+            while True:
+                yield self._pipe.recv() if self._pipe.poll(tick) else None
+        except (EOFError, OSError) as error:
+            self.kill()
+            killed = self._process.exitcode == -signal.SIGKILL
+            how = "was killed, perhaps for lack of memory" if killed else "crashed"
+            raise Died(f"The training process {how}.") from error
+
+    def _send(self, call: Call) -> None:
+        with suppress(OSError):  # the reader notices too
+            self._pipe.send(call)
+
+    def kill(self) -> None:
+        self._process.kill()
+        self._process.join()
+
+
+def _serve(pipe: Connection, device: str) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    from webapp.jobs.operations import Operations
+
+    operations = Operations(device, report=lambda report: pipe.send(("progress", report)))
+    with suppress(EOFError, ConnectionError):
+        while True:
+            call = pipe.recv()
+            try:
+                message = "result", operations.run(call.operation, call.arguments, call.threads)
+            except Exception as error:
+                message = "error", _cause(error)
+            pipe.send(message)
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, USER_ERRORS):
+        return str(error)
+    if isinstance(error, OSError):
+        return f"A file could not be read or written: {error.strerror}."
+    logger.exception("Unexpected error in the training process")
+    return f"{type(error).__name__}: {error}"[:500]
+
+
+def _exit_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)

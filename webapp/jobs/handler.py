@@ -1,0 +1,44 @@
+"""What a kind of job does to the database. Each method runs in a transaction that holds the job."""
+
+from abc import ABC, abstractmethod
+from pkgutil import resolve_name
+from typing import Any
+
+from webapp.jobs.child import Call
+from webapp.jobs.devices import Device
+from webapp.jobs.models import Job
+
+HANDLERS = {
+    "read": "webapp.datasets.handlers:Read",
+    "propose": "webapp.searches.handlers:Propose",
+    "train": "webapp.searches.handlers:Train",
+    "deliver": "webapp.searches.handlers:Deliver",
+}
+
+
+class Handler(ABC):
+    def __init__(self, job: Job) -> None:
+        self.job = job
+
+    @abstractmethod
+    def start(self, device: Device) -> Call:
+        """What the training process is to do. A lost attempt is started again."""
+
+    def progress(self, reports: list[Any]) -> None:
+        raise NotImplementedError
+
+    @abstractmethod
+    def succeed(self, result: Any, /) -> None: ...
+
+    @abstractmethod
+    def fail(self, cause: str) -> None: ...
+
+    @property
+    def stamp(self) -> str:
+        """For file names, so that an attempt thought dead cannot overwrite a later one's."""
+        return f"{self.job.pk}-{self.job.attempt}"
+
+
+def handler_for(job: Job) -> Handler:
+    """On freshly read rows."""
+    return resolve_name(HANDLERS[job.kind])(job)

@@ -1,0 +1,42 @@
+"""Each worker's watch: it says that the worker is alive, and recovers what others have lost."""
+
+import logging
+import os
+import socket
+from itertools import count
+
+from django.db import close_old_connections
+from django.utils import timezone
+
+from webapp.jobs import broker, queue
+from webapp.jobs.models import Job, Worker
+from webapp.jobs.slots import Slots
+
+logger = logging.getLogger(__name__)
+
+INTERVAL = 1.0
+PRUNE_EVERY = 60
+
+
+def watch(slots: Slots) -> None:
+    name = f"{socket.gethostname()}:{os.getpid()}"
+    for round_ in count():
+        try:
+            _reconcile(name, slots, prunes=round_ % PRUNE_EVERY == 0)
+        except Exception:  # the database may be back by the next round
+            logger.exception("Could not reconcile")
+            close_old_connections()
+        if slots.stopping.wait(INTERVAL):
+            break
+    Worker.objects.filter(name=name).delete()
+
+
+def _reconcile(name: str, slots: Slots, prunes: bool) -> None:
+    state = {"device": slots.device.name, "slots": slots.device.slots, "seen": timezone.now()}
+    Worker.objects.update_or_create(name=name, defaults=state)
+    queue.requeue_expired()
+    for _ in range(min(slots.idle, Job.objects.filter(local=False, lease=None).count())):
+        queue.nudge()
+    if prunes:
+        broker.prune()
+        Worker.objects.exclude(pk__in=Worker.objects.alive()).delete()

@@ -1,0 +1,1 @@
+"""Searches: launched, advanced one result at a time, followed and delivered."""

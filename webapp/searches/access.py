@@ -1,0 +1,19 @@
+"""What pages and API share."""
+
+from django.http import StreamingHttpResponse
+from django.shortcuts import get_object_or_404
+
+from webapp.accounts.requests import SignedIn
+from webapp.downloads import download
+from webapp.errors import Refusal
+from webapp.searches.models import Search
+
+
+def own_search(request: SignedIn, pk: int) -> Search:
+    return get_object_or_404(Search.objects.owned_by(request.user), pk=pk)
+
+
+def model_download(search: Search) -> StreamingHttpResponse:
+    if not search.model:
+        raise Refusal(f"Only a finished search has a model, and this one is {search.status}.")
+    return download(search.model_path, "model.zip", "application/zip")

@@ -1,0 +1,20 @@
+"""All that happens in a search, numbered without gaps, so that a listener can always catch up."""
+
+from typing import Any
+
+from django.db.models import Max
+
+from webapp.searches.models import Event, Search
+
+PAGE = 500
+
+
+def emit(search: Search, kind: str, **content: Any) -> None:
+    """The caller holds the search's row lock, which puts numbers in the order of commits."""
+    last = search.events.aggregate(last=Max("seq"))["last"] or 0
+    Event.objects.create(search=search, seq=last + 1, content={"type": kind} | content)
+
+
+def after(search_id: int, seq: int) -> list[dict[str, Any]]:
+    rows = Event.objects.filter(search=search_id, seq__gt=seq).order_by("seq")
+    return [{"seq": seq} | content for seq, content in rows.values_list("seq", "content")[:PAGE]]

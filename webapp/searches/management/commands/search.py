@@ -1,0 +1,117 @@
+import json
+import shutil
+import signal
+import time
+from argparse import ArgumentParser
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from tqdm import tqdm
+
+from models_zoo import spaces
+from search import SpaceError
+from webapp import commands
+from webapp.datasets import services as datasets
+from webapp.datasets.arguments import add_data_arguments, read_data
+from webapp.errors import Refusal
+from webapp.filters import score, spelled
+from webapp.jobs.devices import Device
+from webapp.jobs.slots import Slots
+from webapp.searches import services, summary
+from webapp.searches.local import run_here
+from webapp.searches.models import Search
+from webapp.searches.services import Plan
+
+REDRAW = 0.5
+
+
+class Command(commands.Command):
+    help = "Runs a whole search. It needs no server."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add_data_arguments(parser)
+        parser.add_argument("--space", default="default", metavar="NAME_OR_FILE")
+        parser.add_argument("--strategy", default=Plan.strategy, metavar="NAME")
+        parser.add_argument("--trials", type=int, default=Plan.trials, metavar="N")
+        parser.add_argument("--time-limit", type=float, metavar="SECONDS")
+        parser.add_argument("--seed", type=int, default=Plan.seed, metavar="N")
+        parser.add_argument("--concurrency", type=int, metavar="N", help="trials at once")
+        parser.add_argument("--device", help="cpu or cuda:N (default: the first GPU, if any)")
+        parser.add_argument("--out", type=Path, metavar="model.zip")
+
+    def handle(self, out: Path | None, **options: Any) -> None:
+        began = time.monotonic()
+        signal.signal(signal.SIGTERM, signal.default_int_handler)  # so as to tidy up
+        if out:
+            commands.check_output(out, inputs=[options["path"]])
+        given = ("strategy", "trials", "seed", "time_limit", "concurrency")
+        plan = Plan(_space(options["space"]), **{name: options[name] for name in given})
+        device = Device.named(options["device"])
+        plan = replace(plan, concurrency=plan.concurrency_for(device.slots))
+        # Started first, the training processes import torch while the data is read.
+        slots = Slots(device, min(device.slots, plan.concurrency_for(device.slots)))
+        data = read_data(options)
+        plan.checked_space(data.task)
+        commands.migrate()
+        dataset = datasets.adopt(None, options["path"].name, data)
+        del data
+        for warning in dataset.report["warnings"]:
+            self.stderr.write(f"Warning: {warning}")
+        search = services.launch(dataset, plan)
+        try:
+            _run(search, slots)
+            result = summary.result(search) | {"seconds": round(time.monotonic() - began, 3)}
+            result["model"] = str(self._keep_model(search, out))
+        finally:
+            services.delete(search)
+            datasets.delete(dataset)
+        self.stdout.write(json.dumps(result) if options["json"] else _in_words(result))
+
+    def _keep_model(self, search: Search, out: Path | None) -> Path:
+        kept = settings.HOME / "models" / f"search-{search.pk}.zip"
+        kept.parent.mkdir(mode=0o700, exist_ok=True)
+        search.model_path.rename(kept)
+        try:
+            return Path(shutil.move(kept, out)) if out else kept
+        except OSError as error:
+            raise Refusal(f"Cannot write {out}: {error.strerror}. The model is {kept}.") from error
+
+
+def _space(name_or_file: str) -> object:
+    if name_or_file in spaces.PRESETS:
+        return name_or_file
+    if not Path(name_or_file).is_file():
+        presets = ", ".join(spaces.PRESETS)
+        raise SpaceError(f"The space '{name_or_file}' is neither a file nor one of {presets}.")
+    return spaces.parse(Path(name_or_file).read_bytes())
+
+
+def _run(search: Search, slots: Slots) -> None:
+    layout = "{percentage:3.0f}%|{bar}| {elapsed}<{remaining}{postfix}"
+    with tqdm(total=1, bar_format=layout, smoothing=0) as bar:
+
+        def redraw() -> None:
+            if time.time() - bar.last_print_t > REDRAW:
+                search.refresh_from_db()
+                best = search.best
+                bar.set_postfix_str(f"{search.phase}, best {score(best and best.score)}", False)
+                bar.n, bar.last_print_t = summary.Progress.of(search).share, time.time()
+                bar.refresh()
+
+        run_here(search, slots, redraw)
+        bar.n = summary.Progress.of(search).share
+    if search.error:
+        raise Refusal(search.error)
+
+
+def _in_words(result: dict[str, Any]) -> str:
+    design = ", ".join(f"{name}={spelled(value)}" for name, value in result["design"].items())
+    return (
+        f"{result['metric']}: {score(result['test'])} on the test part, "
+        f"{score(result['validation'])} on validation\n"
+        f"design: {design}\n"
+        f"trials: {result['trials']} ({result['failed']} failed) in {result['seconds']:.0f} s\n"
+        f"model: {result['model']}"
+    )

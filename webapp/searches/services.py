@@ -1,0 +1,106 @@
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import Sum
+
+from models_zoo.datasets import demo, read_dataset
+from models_zoo.spaces import space_for
+from search import Space, SpaceError, strategies
+from search.study import with_room_for
+from webapp.datasets import services as datasets
+from webapp.datasets.models import Dataset
+from webapp.errors import Refusal
+from webapp.jobs import queue
+from webapp.jobs.devices import Device
+from webapp.jobs.models import Worker
+from webapp.searches import loop
+from webapp.searches.models import Search, Status
+
+MAX_TRIALS = 10_000
+MAX_SEED = 2**63 - 1
+MAX_CONCURRENCY = 256
+DEMO_NAME = "Handwritten digits (demo)"
+DEMO_TRIALS = 20
+
+
+@dataclass(frozen=True)
+class Plan:
+    space: object = "default"
+    """A preset's name, or a document."""
+    strategy: str = "falcon"
+    trials: int = 30
+    seed: int = 0
+    time_limit: float | None = None
+    concurrency: int | None = None
+
+    def checked_space(self, task: str) -> Space:
+        space = space_for(task, self.space)
+        strategies.entry(self.strategy)
+        with_room_for(space, self.trials)
+        if self.trials > MAX_TRIALS:
+            raise SpaceError(f"A search has at most {MAX_TRIALS:,} trials.")
+        if not 0 <= self.seed <= MAX_SEED:
+            raise SpaceError(f"The seed must lie between 0 and {MAX_SEED}.")
+        if self.time_limit is not None and not 0 < self.time_limit < 1e9:
+            raise SpaceError("The time limit must be a number of seconds above zero.")
+        if self.concurrency is not None and not 1 <= self.concurrency <= MAX_CONCURRENCY:
+            raise SpaceError(f"The concurrency must lie between 1 and {MAX_CONCURRENCY}.")
+        return space
+
+    def concurrency_for(self, slots: int) -> int:
+        """The more trials are pending, the less each proposal knows, so the budget caps it."""
+        return self.concurrency or min(slots, max(2, self.trials // 6), self.trials)
+
+
+def launch(dataset: Dataset, plan: Plan) -> Search:
+    slots = Worker.objects.alive().aggregate(total=Sum("slots"))["total"]
+    concurrency = plan.concurrency_for(slots or Device.named("cpu").slots)
+    with transaction.atomic():
+        dataset = Dataset.objects.select_for_update().get(pk=dataset.pk)
+        if dataset.status != Dataset.Status.READY:
+            raise Refusal(
+                f"The data set is not ready. {dataset.error or 'It is still being read.'}"
+            )
+        space = plan.checked_space(dataset.task).to_dict()
+        search = Search(
+            dataset=dataset,
+            space=space | {"dimensions": list(space["dimensions"].items())},
+            space_name=plan.space if isinstance(plan.space, str) else "",
+            strategy=plan.strategy,
+            budget=plan.trials,
+            seed=plan.seed,
+            time_limit=plan.time_limit,
+            concurrency=concurrency,
+        )
+        search.folder.mkdir()
+        loop.change(search)
+        loop.advance(search)
+    return search
+
+
+def launch_demo(owner: User) -> Search:
+    dataset = Dataset.objects.filter(owner=owner, name=DEMO_NAME, status="ready").first()
+    if dataset is None:
+        with TemporaryDirectory(dir=settings.FILE_UPLOAD_TEMP_DIR) as folder:
+            path = Path(folder, "digits.npz")
+            path.write_bytes(demo.digits_npz())
+            dataset = datasets.adopt(owner, DEMO_NAME, read_dataset(path))
+    return launch(dataset, Plan(trials=DEMO_TRIALS, seed=dataset.searches.count()))
+
+
+@transaction.atomic
+def cancel(search: Search) -> Search:
+    search = Search.objects.select_for_update().get(pk=search.pk)
+    if search.is_open:
+        loop.end(search, Status.CANCELLED)
+    return search
+
+
+@transaction.atomic
+def delete(search: Search) -> None:
+    queue.cancel(search.scope)
+    search.delete()

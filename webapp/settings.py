@@ -1,0 +1,107 @@
+import os
+import warnings
+from importlib.resources import files
+from pathlib import Path
+
+from webapp.home import prepare_home, secret_key
+
+HOME = prepare_home()
+STATE = HOME / "state"
+FILES = HOME / "files"
+
+SECRET_KEY = secret_key(STATE)
+DEBUG = False
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
+ALLOWED_HOSTS += os.environ.get("FALCON_ALLOWED_HOSTS", "").replace(",", " ").split()
+
+INSTALLED_APPS = [
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.sessions",
+    "django.contrib.messages",
+    "django.contrib.humanize",
+    "django.contrib.staticfiles",
+    "django_htmx",
+    "ninja",  # serves the API's documentation page from here, not from a CDN
+    "webapp",
+    "webapp.accounts",
+    "webapp.jobs",
+    "webapp.datasets",
+    "webapp.searches",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+]
+ROOT_URLCONF = "webapp.urls"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [Path(__file__).parents[1] / "templates"],  # a wheel has them inside the package
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ],
+            "builtins": ["webapp.filters", "django.contrib.humanize.templatetags.humanize"],
+        },
+    }
+]
+
+DATABASES = {
+    "default": {
+        "ENGINE": "django.db.backends.sqlite3",
+        "NAME": STATE / "falcon.sqlite3",
+        # Writers take their lock at the start and wait in line, so that none is refused halfway.
+        "OPTIONS": {
+            "transaction_mode": "IMMEDIATE",
+            "timeout": 30,
+            "init_command": "PRAGMA journal_mode=WAL",
+        },
+    }
+}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+TIME_ZONE = "UTC"
+
+AUTHENTICATION_BACKENDS = [
+    "django.contrib.auth.backends.ModelBackend",
+    "sesame.backends.ModelBackend",
+]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+]
+SESAME_MAX_AGE = 3600
+LOGIN_URL = LOGOUT_REDIRECT_URL = "sign-in"
+LOGIN_REDIRECT_URL = "home"
+# Browsers share cookies between all ports of localhost.
+SESSION_COOKIE_NAME, CSRF_COOKIE_NAME = "falcon_session", "falcon_csrf"
+
+MAX_UPLOAD_BYTES = 20 * 2**30
+FILE_UPLOAD_TEMP_DIR = HOME / "tmp"
+
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [("plotly", str(files("plotly") / "package_data"))]
+WHITENOISE_USE_FINDERS = True
+# WhiteNoise reads each file whole under ASGI, which suits files of this size.
+warnings.filterwarnings("ignore", "StreamingHttpResponse must consume synchronous iterators")
+
+LEASE_SECONDS = 15
+"""A job whose worker is silent for this long goes to another."""
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["console"], "level": "WARNING"},
+    "loggers": {"django.request": {"level": "ERROR"}},
+}

@@ -1,0 +1,33 @@
+from django.contrib.auth.views import LoginView, LogoutView
+from django.urls import path
+
+from webapp import views
+from webapp.accounts import views as accounts
+from webapp.api import api
+from webapp.datasets import views as datasets
+from webapp.searches import views as searches
+
+urlpatterns = [
+    path("", views.home, name="home"),
+    path("healthz", views.health),
+    path("api/", api.urls),
+    path("sign-in/", LoginView.as_view(template_name="accounts/sign_in.html"), name="sign-in"),
+    path("sign-in/link/", accounts.LinkSignIn.as_view(), name="sign-in-link"),
+    path("sign-out/", LogoutView.as_view(), name="sign-out"),
+    path("account/", accounts.account, name="account"),
+    path("account/tokens/", accounts.create_token, name="create-token"),
+    path("account/tokens/<int:pk>/revoke/", accounts.revoke_token, name="revoke-token"),
+    path("datasets/new/", datasets.upload, name="upload"),
+    path("datasets/<int:pk>/", datasets.detail, name="dataset"),
+    path("datasets/<int:pk>/status/", datasets.status, name="dataset-status"),
+    path("datasets/<int:pk>/delete/", datasets.delete, name="delete-dataset"),
+    path("datasets/<int:pk>/search/", searches.launch, name="launch"),
+    path("datasets/<int:pk>/search/space/", searches.space_editor, name="space-editor"),
+    path("datasets/<int:pk>/search/size/", searches.space_size, name="space-size"),
+    path("demo/", searches.demo, name="demo"),
+    path("searches/<int:pk>/", searches.detail, name="search"),
+    path("searches/<int:pk>/live/", searches.live, name="search-live"),
+    path("searches/<int:pk>/cancel/", searches.cancel, name="cancel"),
+    path("searches/<int:pk>/delete/", searches.delete, name="delete-search"),
+    path("searches/<int:pk>/model.zip", searches.model, name="model"),
+]

@@ -11,7 +11,7 @@ def model_card(manifest: Manifest, parameters: int) -> str:
     return f"""\
 # A {manifest.level} classifier for {_as_text(search.data)}
 
-FALCON AutoML chose it from {search.trials} designs (strategy {search.strategy}, seed {search.seed}).
+FALCON AutoML chose it from {search.trials} designs ({search.strategy}, seed {search.seed}).
 It has {parameters:,} parameters and a width of {manifest.width}, and tells \
 {len(manifest.labels)} classes apart.
 

@@ -15,13 +15,6 @@ def use_threads(count: int) -> None:
     torch.set_num_threads(count)  # last, as the two share one OpenMP setting
 
 
-def warm_up(device: str) -> None:
-    """Pay for lazy imports now, so that a first trial does not."""
-    use_threads(1)
-    torch.set_flush_denormal(True)  # decayed weights would slow some processors a hundredfold
-    torch.optim.Adam([torch.zeros(1, device=device)], fused=True)
-
-
 @contextmanager
 def within_memory() -> Iterator[None]:
     """Turns running out of memory into one design's failure."""

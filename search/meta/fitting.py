@@ -1,5 +1,7 @@
 """Trains a fresh meta-GNN on the scored designs, and predicts the whole subgraph."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
 import numpy as np
@@ -19,6 +21,18 @@ LEARNING_RATE = 0.01
 CONVERGED = 0.003
 
 
+@contextmanager
+def _on_one_thread() -> Iterator[None]:
+    """Threads gain little at this size, crawl on a busy machine, and would change the rounding."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
+
+
+@_on_one_thread()
 def fit_and_predict(
     space: Space,
     subgraph: Subgraph,

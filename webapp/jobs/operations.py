@@ -14,6 +14,7 @@ from models_zoo.datasets import DataOptions, Dataset, read_dataset, report, stor
 from models_zoo.delivery import deliver
 from models_zoo.manifest import Provenance
 from models_zoo.training import Epoch, Trainer
+from models_zoo.warmup import warm_up
 from search import Design, Space, Study, Trial
 
 
@@ -22,7 +23,7 @@ class Operations:
         self.device = device
         self.report = report
         self._loaded = lru_cache(maxsize=1)(self._load)
-        runtime.warm_up(device)
+        warm_up(device)
 
     def run(self, operation: str, arguments: dict[str, Any], threads: int) -> Any:
         runtime.use_threads(threads)

@@ -1,0 +1,23 @@
+import os
+from pathlib import Path
+
+DATA = {
+    "Cora": "node/cora-planetoid.zip",
+    "CiteSeer": "node/citeseer-planetoid.zip",
+    "PubMed": "node/pubmed-planetoid.zip",
+    "Computers": "node/amazon-computers.npz",
+    "AIDS": "graph/AIDS.zip",
+    "NCI109": "graph/NCI109.zip",
+    "Tox21_AHR": "graph/Tox21_AHR.zip",
+    "ER_MD": "graph/ER_MD.zip",
+}
+
+
+def data_path(name: str) -> Path:
+    if not (shared := os.environ.get("FALCON_SHARED")):
+        raise SystemExit("Set FALCON_SHARED to the folder that holds data/.")
+    return Path(shared, "data", DATA[name])
+
+
+def paper_space(name: str) -> str:
+    return f"paper-{DATA[name].partition('/')[0]}"

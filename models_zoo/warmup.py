@@ -1,0 +1,40 @@
+"""A tiny search that touches every lazy import and compiled loop, so that no real trial waits.
+
+The first one on a machine compiles the loops and caches them. `make install` runs it for that.
+"""
+
+import numpy as np
+import torch
+
+from models_zoo.blueprint import Blueprint
+from models_zoo.datasets import Dataset, Graphs
+from models_zoo.datasets.graphs import Attributes, Links
+from models_zoo.datasets.splits import TRAIN, VALID
+from models_zoo.runtime import use_threads
+from models_zoo.training import Trainer
+from search import Space, Study
+
+
+def warm_up(device: str) -> None:
+    use_threads(1)
+    torch.set_flush_denormal(True)  # decayed weights would slow some processors a hundredfold
+    nodes = np.arange(8)
+    pairs = Graphs(
+        level="graph",
+        starts=np.arange(0, 9, 2),
+        nodes=Attributes.of("node", 8, nodes[:, None]),
+        links=Links.between(8, nodes[::2], nodes[1::2]),
+        ids=np.array(list("abcd")),
+        labels=np.array([0, 1, 0, 1]),
+        classes=["0", "1"],
+    )
+    dataset = Dataset(pairs, np.array([TRAIN, TRAIN, VALID, VALID], np.int8), "accuracy")
+    blueprint = Blueprint(layers=2, width=2, aggregation="max", pooling="edge")
+    Trainer(dataset, device).train(blueprint, epochs=1, seed=0)
+    study = Study(Space.from_dict({"dimensions": {"x": {"ordered": [1, 2, 3]}}}), budget=3)
+    for score in range(3):
+        study.tell(study.ask(), score)
+
+
+if __name__ == "__main__":
+    warm_up("cpu")

@@ -1,0 +1,92 @@
+"""What every strategy must do."""
+
+from copy import deepcopy
+
+import numpy as np
+import pytest
+
+from search import Space, SpaceError, Study
+from search.strategies import STRATEGIES
+from tests.search.test_space import POOLED
+
+every_strategy = pytest.mark.parametrize("strategy", STRATEGIES)
+HILL = Space.from_dict(
+    {
+        "dimensions": {name: {"ordered": list(range(6))} for name in "abcd"}
+        | {"e": {"choice": list("xyz")}}
+    }
+)
+
+
+def height(design):
+    return (design["e"] == "y") * 3 - sum((design[name] - 4) ** 2 for name in "abcd")
+
+
+def climb(study, steps):
+    for _ in range(steps):
+        trial = study.ask()
+        study.tell(trial, height(trial.design), np.arange(60) < 50 + height(trial.design))
+    return [trial.design for trial in study.trials]
+
+
+@every_strategy
+def test_a_small_space_is_exhausted_without_repeats(strategy):
+    study = Study(Space.from_dict(POOLED), strategy, budget=5)
+    for score in (0.1, None, 0.7, float("nan"), 0.2):
+        study.tell(study.ask(), score)
+    assert len({str(trial.design) for trial in study.trials}) == 5
+    assert study.best.number == 2
+    with pytest.raises(SpaceError, match="have been asked"):
+        study.ask()
+
+
+@every_strategy
+def test_pending_designs_are_not_asked_again(strategy):
+    study = Study(HILL, strategy, budget=12)
+    climb(study, 4)
+    for _ in range(8):
+        study.ask()
+    assert len({str(trial.design) for trial in study.trials}) == 12
+
+
+@every_strategy
+def test_a_rebuilt_study_goes_on_as_the_first(strategy):
+    first = Study(HILL, strategy, budget=10, seed=3)
+    climb(first, 5)
+    rebuilt = Study(HILL, strategy, budget=10, seed=3, trials=deepcopy(first.trials))
+    assert climb(rebuilt, 3) == climb(first, 3)
+    assert climb(Study(HILL, strategy, budget=10, seed=4), 1)[0] != first.trials[0].design
+
+
+@every_strategy
+def test_ranges_give_distinct_values_within_their_ends(strategy):
+    space = Space.from_dict({"dimensions": {"lr": {"range": [1e-4, 0.03], "log": True}}})
+    study = Study(space, strategy, budget=12)
+    for _ in range(12):
+        trial = study.ask()
+        study.tell(trial, -abs(trial.design["lr"] - 0.01))
+    rates = {trial.design["lr"] for trial in study.trials}
+    assert len(rates) == 12
+    assert 1e-4 <= min(rates) <= max(rates) <= 0.03
+
+
+@pytest.mark.parametrize("strategy", ["falcon-paper", "falcon-lp", "falcon-g"])
+def test_learning_beats_random_search(strategy):
+    def mean_best(name):
+        return np.mean([max(map(height, climb(Study(HILL, name, 20, s), 20))) for s in range(4)])
+
+    assert mean_best(strategy) > mean_best("random")
+
+
+def test_a_budget_above_the_space_is_refused():
+    with pytest.raises(SpaceError, match="has 5 designs"):
+        Study(Space.from_dict(POOLED), budget=6)
+
+
+def test_a_result_may_be_repeated_but_not_changed():
+    study = Study(HILL, "random")
+    trial = study.ask()
+    study.tell(trial, 1)
+    study.tell(trial, 1)
+    with pytest.raises(ValueError, match="another score"):
+        study.tell(trial, 2)

@@ -1,0 +1,65 @@
+import re
+
+import pytest
+from django.core.management import call_command
+from django.test import Client
+
+from webapp import urls
+from webapp.accounts.models import Token
+from webapp.accounts.services import create_token, sign_in_link, user_named
+from webapp.api import api
+from webapp.searches import services
+
+PAGES = [f"/{route.pattern}" for route in urls.urlpatterns if "<int:pk>" in str(route.pattern)]
+
+
+def test_nobody_else_reaches_a_persons_things(client, dataset):
+    search, stranger, other = services.launch(dataset, services.Plan()), Client(), Client()
+    other.force_login(user_named("other"))
+    ids = {"datasets": dataset.pk, "searches": search.pk, "tokens": Token.objects.get().pk}
+    other.defaults["HTTP_AUTHORIZATION"] = f"Bearer {create_token(user_named('other'))}"
+    calls = [path for path in api.get_openapi_schema()["paths"] if "{pk}" in path]
+    assert len(PAGES) > 10
+    assert len(calls) > 4
+    for route in PAGES + calls:
+        path = re.sub(r"(\w+)/(<int:pk>|{pk})", lambda m: f"{m[1]}/{ids[m[1]]}", route)
+        for method in ("GET", "POST", "PATCH", "DELETE"):
+            request = method, path, "{}", "application/json"
+            assert other.generic(*request).status_code in (404, 405), request
+            refused = stranger.generic(*request)
+            assert refused.status_code in (401, 405) or refused.url.startswith("/sign-in/"), request
+    assert (
+        other.post("/api/searches", {"dataset": dataset.pk}, "application/json").status_code == 404
+    )
+    assert other.get("/api/searches").json() == other.get("/api/datasets").json() == {"items": []}
+    assert "nodes" not in other.get("/").text
+    assert client.get(f"/api/searches/{search.pk}").json()["status"] == "queued"
+
+
+def test_a_link_signs_in_and_a_password_can_then_be_set(user):
+    browser, password = Client(), "a long and odd phrase"
+    assert "has expired" in browser.get(sign_in_link(user, "") + "x", follow=True).text
+    assert browser.get(sign_in_link(user, "")).url == "/"
+    browser.post("/account/", {"new_password1": password, "new_password2": password})
+    assert "Old password" in browser.get("/account/").text
+    assert Client().post("/sign-in/", {"username": "owner", "password": password}).url == "/"
+
+
+def test_a_token_is_stored_hashed_and_can_be_revoked(client):
+    secret = client.defaults["HTTP_AUTHORIZATION"].split()[1]
+    assert secret not in str(Token.objects.values().get())
+    assert client.get("/api/datasets").status_code == 200
+    client.post(f"/account/tokens/{Token.objects.get().pk}/revoke/")
+    assert client.get("/api/datasets").status_code == 401
+
+
+def test_names_stay_text(client, dataset):
+    search = services.launch(dataset, services.Plan())
+    for path in ("/", dataset.get_absolute_url(), search.get_absolute_url()):
+        assert "&lt;b&gt;nodes" in (page := client.get(path).text)
+        assert "<b>" not in page
+
+
+@pytest.mark.django_db
+def test_the_migrations_are_up_to_date():
+    call_command("makemigrations", "--check", "--dry-run")

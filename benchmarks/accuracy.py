@@ -33,9 +33,8 @@ def main() -> None:
         found = [search(name, seed, arguments.results) for seed in SEEDS]
         scores, seconds = ([result[key] for result in found] for key in ("test", "seconds"))
         each = ", ".join(f"{score:.3f}" for score in scores)
-        print(
-            f"| {name} | {found[0]['metric']} | {mean(scores):.3f} | {each} | {mean(seconds):.0f} s |"
-        )
+        figures = f"{mean(scores):.3f} | {each} | {mean(seconds):.0f} s"
+        print(f"| {name} | {found[0]['metric']} | {figures} |")
 
 
 if __name__ == "__main__":

@@ -1,7 +1,5 @@
 """All that a model needs beside its weights, and what is known of it."""
 
-from typing import Literal
-
 from pydantic import BaseModel, Field
 
 from models_zoo.features import Featuriser
@@ -19,7 +17,7 @@ class Provenance(BaseModel):
 
 class Manifest(BaseModel):
     format_version: int = FORMAT_VERSION
-    task: Literal["node-classification", "graph-classification"]
+    task: str = Field(pattern="^(node|graph)-classification$")
     design: Design
     width: int = Field(ge=1)
     preprocessing: Featuriser

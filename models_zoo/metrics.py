@@ -20,7 +20,8 @@ def _ranking(name: str, labels: Labels, probabilities: Probabilities) -> float:
 
     score = getattr(sklearn.metrics, name)
     classes = [1] if probabilities.shape[1] == 2 else np.unique(labels).tolist()
-    return float(np.mean([score(labels == c, probabilities[:, c]) for c in classes]))
+    mean = np.mean([score(labels == c, probabilities[:, c]) for c in classes])
+    return round(float(mean), 12)  # or rounding errors would break ties, and pass 1
 
 
 METRICS: dict[str, Callable[[Labels, Probabilities], float]] = {

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import django
 import pytest
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 
 HOME = tempfile.mkdtemp(prefix="falcon-tests-")
 os.environ |= {"FALCON_HOME": HOME, "DJANGO_SETTINGS_MODULE": "webapp.settings"}
@@ -18,6 +18,7 @@ settings.register_profile(
     database=None,
     deadline=None,
     max_examples=40,
+    phases=[Phase.generate],  # shrinking a failure would take minutes
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")

@@ -1,7 +1,7 @@
 """What every reader produces: graphs side by side in one adjacency matrix."""
 
 from dataclasses import dataclass
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 from models_zoo.errors import DataError, some
 
 Level = Literal["node", "graph"]
-Matrix = NDArray[np.float32] | csr_array
+Matrix: TypeAlias = NDArray[np.float32] | csr_array
 Indices = NDArray[np.integer[Any]]
 
 UNLABELLED = -1

@@ -22,8 +22,8 @@ class Graph:
     edge_features: Tensor
     starts: Tensor
     """Graph g holds the nodes from starts[g] up to starts[g + 1]."""
-    _matrices: dict[Norm, SparseMatrix] = field(default_factory=dict)
-    _edge_sums: dict[Norm, Tensor] = field(default_factory=dict)
+    _matrices: dict[Norm, SparseMatrix] = field(default_factory=dict, init=False)
+    _edge_sums: dict[Norm, Tensor] = field(default_factory=dict, init=False)
 
     def __len__(self) -> int:
         return len(self.indptr) - 1

@@ -11,7 +11,7 @@ from models_zoo.nn.kernels.matching import greedy_matching
 from models_zoo.nn.sparse import SparseMatrix
 
 
-def _ranking(scores: Tensor) -> Tensor:
+def ranking(scores: Tensor) -> Tensor:
     """Best first. Alike nodes must tie, or rounding errors would let a batch change a result."""
     return scores.detach().float().round(decimals=4).argsort(descending=True, stable=True)
 
@@ -24,7 +24,7 @@ class NodeSelection(nn.Module):
 
     def forward(self, x: Tensor, graph: Graph) -> tuple[Tensor, Graph]:
         scores = self.score(x, graph)
-        order = _ranking(scores)
+        order = ranking(scores)
         order = order[graph.owners[order].argsort(stable=True)]
         middles = (graph.starts[:-1] + graph.starts[1:] + 1) // 2
         is_kept = torch.empty_like(order, dtype=torch.bool)
@@ -99,7 +99,7 @@ class EdgeContraction(nn.Module):
 
     def forward(self, x: Tensor, graph: Graph) -> tuple[Tensor, Graph]:
         scores = self.score(x, graph)
-        arcs = (part.cpu().numpy() for part in (_ranking(scores), graph.sources, graph.targets))
+        arcs = (part.cpu().numpy() for part in (ranking(scores), graph.sources, graph.targets))
         matching = greedy_matching(*arcs, len(x))
         clusters, firsts, chosen = (torch.from_numpy(part).to(x.device) for part in matching)
         gates = torch.cat([scores.new_ones(1), scores]).gather(0, chosen + 1)

@@ -1,4 +1,5 @@
 import pytest
+import torch
 
 from models_zoo.runtime import use_threads
 
@@ -7,3 +8,10 @@ from models_zoo.runtime import use_threads
 def one_thread():
     """On data this small, threads only wait for each other."""
     use_threads(1)
+
+
+@pytest.fixture(scope="session", params=["cpu", "cuda"])
+def device(request):
+    if request.param == "cuda" and not torch.cuda.is_available():
+        pytest.skip("there is no GPU")
+    return request.param

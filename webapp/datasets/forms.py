@@ -24,7 +24,7 @@ class OptionsForm(forms.Form):
     )
 
     def __init__(self, *args: Any, has_split_file: bool = False, **options: Any) -> None:
-        super().__init__(*args, label_suffix="", **options)
+        super().__init__(*args, **options | {"label_suffix": ""})
         if has_split_file:
             split: Any = self.fields["split"]
             split.choices = [

@@ -1,6 +1,7 @@
 """What readers of formats with several files share."""
 
 import re
+from typing import Any
 
 from scipy.sparse import csr_array
 
@@ -21,12 +22,10 @@ def find_parts(files: list[File], pattern: str, required: tuple[str, ...]) -> di
     return parts
 
 
-def checked_csr(
-    name: str, data: object, indices: object, indptr: object, shape: object
-) -> csr_array:
+def checked_csr(name: str, data: Any, indices: Any, indptr: Any, shape: Any) -> csr_array:
     """The sparse kernels trust their indices, so a file's are checked in full."""
     try:
-        matrix = csr_array((data, indices, indptr), shape=tuple(shape), dtype="float32")  # type: ignore[arg-type,call-overload]
+        matrix = csr_array((data, indices, indptr), shape=tuple(shape), dtype="float32")
         matrix.check_format(full_check=True)
     except (ValueError, TypeError, OverflowError) as error:
         raise DataError(f"{name} is not a valid sparse matrix: {error}") from error

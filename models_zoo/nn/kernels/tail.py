@@ -1,5 +1,7 @@
 """Batch norm, dropout and activation in one pass over memory. No mask is ever stored."""
 
+from typing import Any
+
 import numpy as np
 from numba import float32 as f32
 from numba import int32 as i32
@@ -19,7 +21,7 @@ def _kept(position: int, cut: int, boost: float) -> float:
 
 
 @inlined
-def _sigmoid(z: float) -> float:
+def _sigmoid(z: Any) -> Any:
     """With an exponential that vectorises: a power of two times a Taylor series."""
     t = min(max(-z, f32(-80)), f32(80))
     power = np.floor(t * f32(1.442695041) + f32(0.5))

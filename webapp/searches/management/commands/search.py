@@ -95,8 +95,8 @@ def _run(search: Search, slots: Slots) -> None:
         def redraw() -> None:
             if time.time() - bar.last_print_t > REDRAW:
                 search.refresh_from_db()
-                best = search.best
-                bar.set_postfix_str(f"{search.phase}, best {score(best and best.score)}", False)
+                best = search.trials.ranked().values_list("score", flat=True).first()
+                bar.set_postfix_str(f"{search.phase}, best {score(best)}", False)
                 bar.n, bar.last_print_t = summary.Progress.of(search).share, time.time()
                 bar.refresh()
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 import torch
-from scipy.sparse import issparse
+from scipy.sparse import csr_array
 from torch import Tensor
 from torch.nn import functional as F
 from torch_geometric.data import Data
@@ -21,7 +21,7 @@ from models_zoo.metrics import METRICS
 def as_pyg(family: Family) -> list[Data]:
     """One Data for each graph, with dense features, as PyG's own data sets have them."""
     graphs, links, found = family.graphs, family.graphs.links, []
-    x = torch.tensor(family.features.toarray() if issparse(family.features) else family.features)
+    x = torch.tensor(csr_array(family.features).toarray())
     edge_index = torch.tensor(np.stack([links.indices, np.repeat(range(len(x)), links.degrees)]))
     edge_attr, y = torch.tensor(family.edge_features), torch.tensor(graphs.labels)
     for number, (first, end) in enumerate(zip(graphs.starts, graphs.starts[1:], strict=False)):

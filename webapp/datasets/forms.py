@@ -24,7 +24,8 @@ class OptionsForm(forms.Form):
     )
 
     def __init__(self, *args: Any, has_split_file: bool = False, **options: Any) -> None:
-        super().__init__(*args, **options | {"label_suffix": ""})
+        super().__init__(*args, **options)
+        self.label_suffix = ""
         if has_split_file:
             split: Any = self.fields["split"]
             split.choices = [

@@ -10,6 +10,10 @@ class TrainingError(RuntimeError):
     """A design that cannot be trained on this data. The message is written for the user."""
 
 
+class OutOfMemory(TrainingError):
+    pass
+
+
 def some(items: Iterable[object], count: int = 5) -> str:
     """The first few items, for a message."""
     shown = [str(item)[:60] for item in islice(items, count + 1)]

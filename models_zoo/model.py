@@ -15,7 +15,8 @@ from models_zoo.errors import DataError
 from models_zoo.families import FAMILIES
 from models_zoo.manifest import Manifest
 from models_zoo.nn.network import GraphNetwork, Shape
-from models_zoo.training import probabilities
+from models_zoo.runtime import usable_memory
+from models_zoo.training import evaluate, probabilities
 
 
 class Model:
@@ -52,6 +53,9 @@ class Model:
                 f"are {graphs.level}s."
             )
         family = FAMILIES[graphs.level](graphs, self.manifest.preprocessing, self.device)
-        return probabilities(
-            self.network, family.loader(np.arange(len(graphs.ids))), self.blueprint
-        )
+        loader = family.loader(np.arange(len(graphs.ids)))
+
+        def within(memory: float) -> Tensor:
+            return evaluate(self.network, loader.in_order(self.blueprint, memory))
+
+        return probabilities(family.shrinking(self.blueprint, usable_memory(self.device), within))

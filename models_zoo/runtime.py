@@ -1,13 +1,18 @@
-"""Settings of a whole process that trains."""
+"""Threads and memory of a process that trains."""
 
 import gc
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import numba
 import torch
 
-from models_zoo.errors import TrainingError
+from models_zoo.errors import OutOfMemory
+from models_zoo.machine import main_memory
+
+USABLE = 0.75
+"""The rest is for the libraries, and for errors of estimation."""
 
 
 def use_threads(count: int) -> None:
@@ -15,17 +20,28 @@ def use_threads(count: int) -> None:
     torch.set_num_threads(count)  # last, as the two share one OpenMP setting
 
 
+def usable_memory(device: torch.device) -> float:
+    """By what the device has and not by what is free, so that a seed's results stay the same."""
+    is_gpu = device.type == "cuda"
+    return USABLE * (torch.cuda.mem_get_info(device)[1] if is_gpu else main_memory())
+
+
 @contextmanager
 def within_memory() -> Iterator[None]:
-    """Turns running out of memory into one design's failure."""
+    """Gives every way of running out of memory one name."""
     try:
         yield
     except (MemoryError, RuntimeError) as error:
-        if isinstance(error, MemoryError | torch.OutOfMemoryError) or "can't allocate" in str(
-            error
-        ):
-            error.__traceback__ = None  # its frames hold the tensors
-            gc.collect()
-            torch.cuda.empty_cache()
-            raise TrainingError("The device ran out of memory.") from None
-        raise
+        known = isinstance(error, MemoryError | torch.OutOfMemoryError)
+        if not known and "can't allocate memory" not in str(error):
+            raise
+        traceback.clear_frames(error.__traceback__)  # they hold the tensors
+        free_memory()
+        raise OutOfMemory("The device ran out of memory.") from None
+
+
+def free_memory() -> None:
+    """Hand what this process no longer needs back to the trials that share its GPU."""
+    if torch.cuda.is_initialized():
+        gc.collect()
+        torch.cuda.empty_cache()

@@ -3,6 +3,8 @@
 The first one on a machine compiles the loops and caches them. `make install` runs it for that.
 """
 
+from dataclasses import replace
+
 import numpy as np
 import torch
 
@@ -18,6 +20,8 @@ from search import Space, Study
 def warm_up(device: str) -> None:
     use_threads(1)
     torch.set_flush_denormal(True)  # decayed weights would slow some processors a hundredfold
+    if torch.device(device).index is not None:
+        torch.cuda.set_device(device)  # or the first GPU would get a context too
     nodes = np.arange(8)
     pairs = Graphs(
         level="graph",
@@ -29,8 +33,8 @@ def warm_up(device: str) -> None:
         classes=["0", "1"],
     )
     dataset = Dataset(pairs, np.array([TRAIN, TRAIN, VALID, VALID], np.int8), "accuracy")
-    blueprint = Blueprint(layers=2, width=2, aggregation="max", pooling="edge")
-    Trainer(dataset, device).train(blueprint, epochs=1, seed=0)
+    for blueprint in (Blueprint(aggregation="max", pooling="edge"), Blueprint(batch_norm=False)):
+        Trainer(dataset, device).train(replace(blueprint, layers=2, width=2), epochs=1, seed=0)
     study = Study(Space.from_dict({"dimensions": {"x": {"ordered": [1, 2, 3]}}}), budget=3)
     for score in range(3):
         study.tell(study.ask(), score)

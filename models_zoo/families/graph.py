@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from models_zoo.blueprint import Blueprint
 from models_zoo.datasets.graphs import Indices, spans
-from models_zoo.families.base import Batch, Family
+from models_zoo.families.base import Batch, Family, size_of
 from models_zoo.nn.graph import Graph
 
 SHUFFLES = 8
@@ -38,10 +37,8 @@ class GraphFamily(Family):
     @property
     def collated_bytes(self) -> int:
         """About what one batch of everything takes, with its cached matrices."""
-        features = self.features
-        own = 4 * features.data.nbytes if isinstance(features, csr_array) else features.nbytes
-        structure = 48 * features.shape[0] + 24 * len(self.edge_features)
-        return own + self.edge_features.nbytes + structure
+        structure = 64 * self.features.shape[0] + 16 * len(self.edge_features)
+        return size_of(self.features) + self.edge_features.nbytes + structure
 
 
 class GraphLoader:
@@ -51,12 +48,14 @@ class GraphLoader:
         self._room = CACHE_BYTES // max(family.collated_bytes, 1)
         self._deals: dict[tuple[int, int | None], dict[int, Batch]] = {}
 
-    def shuffled(self, blueprint: Blueprint, rng: np.random.Generator) -> Iterator[Batch]:
+    def shuffled(
+        self, blueprint: Blueprint, memory: float, rng: np.random.Generator
+    ) -> Iterator[Batch]:
         # Sizes are near equal: a small last batch would give batch norm poor statistics.
         count = -(-len(self.examples) // blueprint.batch_size)
         return self._batches(count, int(rng.integers(SHUFFLES)), rng.permutation(count))
 
-    def in_order(self, blueprint: Blueprint) -> Iterator[Batch]:
+    def in_order(self, blueprint: Blueprint, memory: float) -> Iterator[Batch]:
         nodes = np.diff(self.family.graphs.starts)[self.examples].sum()
         count = int(np.clip(nodes // EVALUATION_NODES, 1, len(self.examples)))
         return self._batches(count, None, np.arange(count))

@@ -1,5 +1,6 @@
-"""Node classification: the whole graph at once."""
+"""Node classification: the whole graph at once or, where that does not fit, samples of it."""
 
+from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
@@ -7,9 +8,14 @@ from torch import Tensor
 
 from models_zoo.blueprint import Blueprint
 from models_zoo.datasets.graphs import Indices
-from models_zoo.families.base import Batch, Family
+from models_zoo.families.base import Batch, Family, size_of
+from models_zoo.families.sampling import arcs_among, neighbourhood
 from models_zoo.nn.graph import Graph
 from models_zoo.nn.sparse import SparseMatrix
+
+SEED_SHARE = 1 / 8
+"""Of a sample's nodes, those that are answered for. The rest are their neighbours."""
+LEAST_ROOM = 256
 
 
 class NodeFamily(Family):
@@ -18,25 +24,56 @@ class NodeFamily(Family):
     def loader(self, examples: Indices) -> "NodeLoader":
         return NodeLoader(self, examples)
 
+    def whole_bytes(self, blueprint: Blueprint, training: bool = True) -> int:
+        shape, links = self.shape(blueprint), self.graphs.links
+        widest = shape.width * (max(blueprint.layers, 1) if blueprint.connectivity == "cat" else 1)
+        floats = 3 * widest + 5 * shape.width + 4 * shape.outputs  # in use at any one time
+        if training:  # kept for the backward pass: each layer's input and what it makes of it
+            made = 3 if blueprint.convolution in ("gin", "arma") else 2
+            floats += blueprint.layers * ((widest + shape.width) // 2 + made * shape.width)
+            floats += 2 * shape.width * (blueprint.pre_layers + blueprint.post_layers)
+        data = size_of(self.features) + self.edge_features.nbytes + links.indices.nbytes
+        return data + 4 * floats * self.features.shape[0]
+
     @cached_property
     def whole(self) -> tuple[Tensor | SparseMatrix, Graph]:
         links = self.graphs.links
         arrays = links.indptr, links.indices, self.edge_features, self.graphs.starts
         return self.inputs(self.features), Graph(*map(self.tensor, arrays))
 
+    def part(self, nodes: Indices) -> tuple[Tensor | SparseMatrix, Graph]:
+        links = self.graphs.links
+        indptr, sources, arcs = arcs_among(links.indptr, links.indices, nodes)
+        starts, degrees = np.array([0, len(nodes)]), links.indptr[nodes + 1] - links.indptr[nodes]
+        arrays = indptr, sources, self.edge_features[arcs], starts, degrees
+        return self.inputs(self.features[nodes]), Graph(*map(self.tensor, arrays))
+
 
 class NodeLoader:
     def __init__(self, family: NodeFamily, examples: Indices) -> None:
         self.family = family
         self.examples = examples
+        self._nodes, self._places = map(family.tensor, (examples, np.arange(len(examples))))
 
-    @cached_property
-    def _whole(self) -> Batch:
-        nodes, places = map(self.family.tensor, (self.examples, np.arange(len(self.examples))))
-        return Batch(*self.family.whole, nodes, places)
+    def shuffled(
+        self, blueprint: Blueprint, memory: float, rng: np.random.Generator
+    ) -> Iterator[Batch]:
+        return self._batches(blueprint, memory, rng, training=True)
 
-    def shuffled(self, blueprint: Blueprint, rng: np.random.Generator) -> list[Batch]:
-        return [self._whole]
+    def in_order(self, blueprint: Blueprint, memory: float) -> Iterator[Batch]:
+        return self._batches(blueprint, memory, np.random.default_rng(0), training=False)
 
-    def in_order(self, blueprint: Blueprint) -> list[Batch]:
-        return [self._whole]
+    def _batches(
+        self, blueprint: Blueprint, memory: float, rng: np.random.Generator, training: bool
+    ) -> Iterator[Batch]:
+        family, links, count = self.family, self.family.graphs.links, len(self.examples)
+        if (needed := family.whole_bytes(blueprint, training)) <= memory:
+            yield Batch(*family.whole, self._nodes, self._places)
+            return
+        vars(family).pop("whole", None)  # an earlier design may have left it on the device
+        # Half, as the last sample lives on while the next is drawn.
+        room = max(int(family.features.shape[0] * memory / needed / 2), LEAST_ROOM)
+        order = rng.permutation(count) if training else np.arange(count)
+        for places in np.array_split(order, -(-count // int(room * SEED_SHARE))):
+            nodes = neighbourhood(links, self.examples[places], blueprint.layers, room, rng)
+            yield Batch(*family.part(nodes), *map(family.tensor, (np.arange(len(places)), places)))

@@ -1,25 +1,35 @@
 """Gathers neighbours' messages. Memory grows with nodes x width, never with edges x width."""
 
+from itertools import pairwise
 from typing import Any, Literal
 
 import torch
 from torch import Tensor
 from torch.nn import functional as F
+from torch.utils.checkpoint import checkpoint
 
 from models_zoo.nn.graph import Graph, Norm
-from models_zoo.nn.kernels import array
-from models_zoo.nn.kernels import maximum as kernels
+from models_zoo.nn.kernels import applies_to, array, maximum
+from models_zoo.nn.kernels.sums import neighbour_sums
 
 Aggregation = Norm | Literal["max"]
 
+TABLE_SIZE = 2**26
+"""The most elements of messages that are ever held at once."""
 
-def aggregate(x: Tensor, graph: Graph, how: Aggregation, edge_weight: Tensor | None) -> Tensor:
-    """Of the messages x[source] + edge_features[arc] @ edge_weight. Zero where there are none."""
+
+def aggregate(
+    x: Tensor, graph: Graph, how: Aggregation, edge_weight: Tensor | None, rooted: bool = False
+) -> Tensor:
+    """Of the messages x[source] + edge_features[arc] @ edge_weight. Zero where there are none.
+
+    If `rooted`, as it must be for max, the messages are only the first half of x, and the second
+    is added to the result. One wide product thus does the work of two narrow ones.
+    """
     if how == "max":
-        if x.is_cpu:
-            return _Maximum.apply(x, edge_weight, graph)
-        return unfused_maximum(x, graph, edge_weight)
-    out = graph.adjacency(how) @ x
+        fused = applies_to(x)
+        return _Maximum.apply(x, edge_weight, graph) if fused else _maximum(x, edge_weight, graph)
+    out = _Sums.apply(x, graph, how, rooted) if applies_to(x) else _sums(x, graph, how, rooted)
     # Sums are linear, so the features can be added up before they are widened.
     return out if edge_weight is None else add_product(out, graph.edge_sums(how), edge_weight)
 
@@ -29,27 +39,72 @@ def add_product(total: Tensor, x: Tensor, weight: Tensor) -> Tensor:
     return total.addmm_(x.to(total.dtype), weight.to(total.dtype))
 
 
-def unfused_maximum(x: Tensor, graph: Graph, edge_weight: Tensor | None) -> Tensor:
-    table, rows = x, graph.sources
-    if edge_weight is not None:
-        table = add_product(x.index_select(0, rows), graph.edge_features, edge_weight)
-        rows = torch.arange(len(rows), out=torch.empty_like(rows))
-    return F.embedding_bag(rows, table, graph.indptr, mode="max", include_last_offset=True)
+def _sums(x: Tensor, graph: Graph, norm: Norm, rooted: bool) -> Tensor:
+    left, right, own = (scale[:, None].to(x.dtype) for scale in graph.scales(norm))
+    messages, rest = x.chunk(2, dim=1) if rooted else (x, own * x)
+    return rest.addcmul(left, graph.adjacency @ (right * messages))
+
+
+def _maximum(x: Tensor, edge_weight: Tensor | None, graph: Graph) -> Tensor:
+    messages, root = x.chunk(2, dim=1)
+    if edge_weight is None:
+        return root + _largest(messages.contiguous(), graph.sources, graph.indptr)
+
+    def between(low: int, high: int, arcs: slice) -> Tensor:
+        table = messages.index_select(0, graph.sources[arcs])
+        table = add_product(table, graph.edge_features[arcs], edge_weight)
+        rows = torch.arange(len(table), device=x.device, dtype=graph.sources.dtype)
+        return _largest(table, rows, graph.indptr[low : high + 1] - arcs.start)
+
+    step = max(TABLE_SIZE // messages.shape[1], 1)
+    if len(graph.sources) <= step:
+        return root + between(0, len(graph), slice(0, None))
+    parts = [
+        checkpoint(
+            between, low, high, slice(first, end), use_reentrant=False, preserve_rng_state=False
+        )
+        for (low, first), (high, end) in pairwise(graph.cuts(step))
+    ]
+    return root + torch.cat(parts)
+
+
+def _largest(table: Tensor, rows: Tensor, indptr: Tensor) -> Tensor:
+    return F.embedding_bag(rows, table, indptr, mode="max", include_last_offset=True)
+
+
+class _Sums(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, x: Tensor, graph: Graph, norm: Norm, rooted: bool) -> Tensor:
+        out = x.new_empty(len(x), x.shape[1] // 2 if rooted else x.shape[1])
+        ctx.arcs, ctx.shape = (graph.indptr.numpy(), graph.sources.numpy()), x.shape
+        ctx.scales = [scale.numpy() for scale in graph.scales(norm)]
+        neighbour_sums(*ctx.arcs, array(x), *ctx.scales, out.numpy())
+        return out
+
+    @staticmethod
+    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, None, None, None]:
+        (left, right, own), out = ctx.scales, grad.new_empty(ctx.shape)
+        # The arcs are symmetric, so the transpose only swaps the scales.
+        neighbour_sums(*ctx.arcs, array(grad), right, left, own, out.numpy())
+        return out, None, None, None
 
 
 class _Maximum(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, x: Tensor, edge_weight: Tensor | None, graph: Graph) -> Tensor:
-        out, ctx.won = x.new_empty(x.shape), x.new_empty(x.shape, dtype=torch.int32).numpy()
-        weight = array(x[:0] if edge_weight is None else edge_weight)
+        out = x.new_empty(len(x), x.shape[1] // 2)
+        ctx.won = torch.zeros_like(out if x.requires_grad else out[:0], dtype=torch.int32).numpy()
+        weight = array(out[:0] if edge_weight is None else edge_weight)
         edges = array(graph.edge_features[:, : len(weight)])
-        ctx.arcs = indptr, sources, _ = array(graph.indptr), array(graph.sources), edges
-        kernels.forward(indptr, sources, array(x), edges, weight, out.numpy(), ctx.won)
+        ctx.arcs = graph.indptr.numpy(), graph.sources.numpy(), edges
+        maximum.forward(*ctx.arcs, array(x), weight, out.numpy(), ctx.won)
         return out
 
     @staticmethod
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, Tensor | None, None]:
-        by_x = grad.new_zeros(grad.shape)
+        if ctx.won.shape != grad.shape:
+            raise RuntimeError("Max aggregation needs messages that take gradients.")
+        by_x = grad.new_zeros(len(grad), 2 * grad.shape[1])
         by_weight = grad.new_zeros(grad.shape[1], ctx.arcs[2].shape[1])
-        kernels.backward(*ctx.arcs, ctx.won, array(grad), by_x.numpy(), by_weight.numpy())
+        maximum.backward(ctx.arcs, ctx.won, array(grad), by_x.numpy(), by_weight.numpy())
         return by_x, by_weight.T if ctx.needs_input_grad[1] else None, None

@@ -11,6 +11,7 @@ from models_zoo.nn.network import GraphNetwork, Shape
 TOLERANCE = 0.06
 
 
+@lru_cache(maxsize=256)
 def matched_width(blueprint: Blueprint, reference: Blueprint) -> int:
     """The width that gives about the reference's parameters, with inputs and outputs of size 1."""
     if blueprint.width:

@@ -14,30 +14,33 @@ from models_zoo.nn.tail import Tail
 class Convolution(nn.Module):
     """Edge features, where there are any, are mapped and added to each message."""
 
+    maps = 1
+    """How many linear maps of the input lie side by side in `weight`."""
+
     def __init__(self, inputs: int, outputs: int, edge_inputs: int) -> None:
         super().__init__()
-        self.message = weight(inputs, outputs)
+        self.weight = weight(inputs, self.maps * outputs)
         self.edge = weight(edge_inputs, outputs) if edge_inputs else None
 
 
 class General(Convolution):
     """GraphGym's layer: aggregated messages plus a linear self term."""
 
+    maps = 2
+
     def __init__(self, inputs: int, outputs: int, edge_inputs: int, how: Aggregation) -> None:
         super().__init__(inputs, outputs, edge_inputs)
-        self.root = weight(inputs, outputs)
         self.how = how
 
     def forward(self, x: Tensor, graph: Graph) -> Tensor:
-        return add_product(aggregate(x @ self.message, graph, self.how, self.edge), x, self.root)
+        return aggregate(x @ self.weight, graph, self.how, self.edge, rooted=True)
 
 
 class GCN(Convolution):
     """Kipf and Welling (2017)."""
 
     def forward(self, x: Tensor, graph: Graph) -> Tensor:
-        x = x @ self.message
-        return aggregate(x, graph, "looped", self.edge).addcdiv_(x, graph.degrees[:, None] + 1.0)
+        return aggregate(x @ self.weight, graph, "looped symmetric", self.edge)
 
 
 class GIN(Convolution):
@@ -49,8 +52,7 @@ class GIN(Convolution):
         self.output = weight(outputs, outputs)
 
     def forward(self, x: Tensor, graph: Graph) -> Tensor:
-        x = x @ self.message
-        return self.hidden(aggregate(x, graph, "sum", self.edge).add_(x)) @ self.output
+        return self.hidden(aggregate(x @ self.weight, graph, "looped sum", self.edge)) @ self.output
 
 
 class ARMA(General):
@@ -72,7 +74,7 @@ class TAG(Convolution):
         self.nearer = nn.ParameterList(weight(inputs, outputs) for _ in range(3))
 
     def forward(self, x: Tensor, graph: Graph) -> Tensor:
-        out = x @ self.message
+        out = x @ self.weight
         for hop in self.nearer:
             out = add_product(aggregate(out, graph, "symmetric", self.edge), x, hop)
         return out

@@ -1,16 +1,24 @@
 """The structure that a network runs on, with all that can be worked out once."""
 
 from dataclasses import dataclass, field
-from functools import cached_property, partial
-from typing import Literal, Self
+from functools import cached_property
+from typing import Literal, NamedTuple, Self
 
 import torch
 from torch import Tensor
 
 from models_zoo.nn.sparse import SparseMatrix, pointers
 
-Norm = Literal["sum", "mean", "symmetric", "looped"]
-"""How arcs are weighted. `looped` is `symmetric` with a self-loop counted in each degree."""
+Norm = Literal["sum", "mean", "symmetric", "looped sum", "looped symmetric"]
+"""How arcs are weighted. A looped norm counts each node among its own neighbours."""
+
+
+class Scales(NamedTuple):
+    """An arc weighs left[target] * right[source], and a node's own message own[node]."""
+
+    left: Tensor
+    right: Tensor
+    own: Tensor
 
 
 @dataclass
@@ -22,8 +30,11 @@ class Graph:
     edge_features: Tensor
     starts: Tensor
     """Graph g holds the nodes from starts[g] up to starts[g + 1]."""
-    _matrices: dict[Norm, SparseMatrix] = field(default_factory=dict, init=False)
+    full_degrees: Tensor | None = None
+    """For a sample of a larger graph, the degrees there. Sums are scaled up to match."""
+    _scales: dict[Norm, Scales] = field(default_factory=dict, init=False)
     _edge_sums: dict[Norm, Tensor] = field(default_factory=dict, init=False)
+    _cuts: dict[int, list[tuple[int, int]]] = field(default_factory=dict, init=False)
 
     def __len__(self) -> int:
         return len(self.indptr) - 1
@@ -45,18 +56,39 @@ class Graph:
     def readout(self) -> SparseMatrix:
         return SparseMatrix.summing(self.owners, len(self.starts) - 1)
 
-    def adjacency(self, norm: Norm) -> SparseMatrix:
-        if norm not in self._matrices:
-            self._matrices[norm] = _adjacency(self.indptr, self.sources, norm)
-        return self._matrices[norm]
+    @cached_property
+    def adjacency(self) -> SparseMatrix:
+        return SparseMatrix(self.indptr, self.sources, None)
+
+    def scales(self, norm: Norm) -> Scales:
+        if norm not in self._scales:
+            looped, present = norm.startswith("looped"), self.degrees.clamp(1).float()
+            degrees = present if self.full_degrees is None else self.full_degrees.clamp(1).float()
+            left = right = torch.ones_like(present)
+            if norm == "mean":
+                left = 1 / degrees
+            elif norm.endswith("symmetric"):
+                full = self.degrees if self.full_degrees is None else self.full_degrees
+                left = right = (full + 1.0 if looped else degrees).rsqrt()
+            self._scales[norm] = Scales(left * (degrees / present), right, left * right * looped)
+        return self._scales[norm]
 
     def edge_sums(self, norm: Norm) -> Tensor:
         """Each node's weighted sum of its arcs' features."""
         if norm not in self._edge_sums:
+            left, right, _ = self.scales(norm)
             arcs = torch.arange(len(self.sources), out=torch.empty_like(self.sources))
-            incidence = SparseMatrix(self.indptr, arcs, self.adjacency(norm).values)
-            self._edge_sums[norm] = incidence.times(self.edge_features)
+            incidence = SparseMatrix(self.indptr, arcs, right.index_select(0, self.sources))
+            self._edge_sums[norm] = left[:, None] * incidence.times(self.edge_features)
         return self._edge_sums[norm]
+
+    def cuts(self, arcs: int) -> list[tuple[int, int]]:
+        """(row, first arc) at both ends, and about every so many arcs between."""
+        if arcs not in self._cuts:
+            indptr = self.indptr.cpu().numpy()
+            rows = {0, len(self), *indptr.searchsorted(range(0, indptr[-1], arcs)).tolist()}
+            self._cuts[arcs] = [(row, int(indptr[row])) for row in sorted(rows)]
+        return self._cuts[arcs]
 
     def induced(self, nodes: Tensor) -> Self:
         """The subgraph of those nodes, which are in ascending order."""
@@ -86,21 +118,3 @@ class Graph:
             features / sizes[:, None],
             torch.searchsorted(firsts, self.starts),
         )
-
-
-def _adjacency(indptr: Tensor, sources: Tensor, norm: Norm, flip: bool = False) -> SparseMatrix:
-    """The pattern is symmetric, so a transpose needs only other values."""
-    if norm == "sum":
-        return SparseMatrix(indptr, sources, None)
-    degrees = indptr.diff()
-    scale = (degrees + 1 if norm == "looped" else degrees.clamp(1)) ** (
-        -1.0 if norm == "mean" else -0.5
-    )
-    if flip:
-        return SparseMatrix(indptr, sources, scale.index_select(0, sources))
-    values = scale.repeat_interleave(degrees, output_size=len(sources))
-    if norm == "mean":
-        return SparseMatrix(
-            indptr, sources, values, partial(_adjacency, indptr, sources, norm, True)
-        )
-    return SparseMatrix(indptr, sources, values.mul_(scale.index_select(0, sources)))

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional as F
 
 from models_zoo.blueprint import Blueprint
 from models_zoo.nn.convolutions import CONVOLUTIONS
 from models_zoo.nn.dense import Dense
 from models_zoo.nn.graph import Graph
+from models_zoo.nn.lengths import unit_rows
 from models_zoo.nn.pooling import POOLINGS
 from models_zoo.nn.sparse import SparseMatrix
 from models_zoo.nn.tail import Tail
@@ -40,10 +40,8 @@ class Block(nn.Module):
         )
 
     def forward(self, x: Tensor, graph: Graph) -> tuple[Tensor, Graph]:
-        out = self.tail(self.convolution(x, graph))
-        if self.adds:
-            out = out + x
-        elif self.concatenates:
+        out = self.tail(self.convolution(x, graph), residual=x if self.adds else None)
+        if self.concatenates:
             out = torch.cat([x, out], dim=1)
         return self.pooling(out, graph) if self.pooling else (out, graph)
 
@@ -68,8 +66,8 @@ class GraphNetwork(nn.Module):
         for block in self.blocks:
             x, graph = block(x, graph)
         if nodes is None:
-            return self.post(graph.readout @ F.normalize(x))
-        return self.post(F.normalize(x.index_select(0, nodes)))
+            return self.post(graph.readout @ unit_rows(x))
+        return self.post(unit_rows(x.index_select(0, nodes)))
 
     @property
     def size(self) -> int:

@@ -55,7 +55,7 @@ class SAG(NodeSelection):
 
     def score(self, x: Tensor, graph: Graph) -> Tensor:
         message, root = (x @ self.message_and_root).split(1, dim=1)
-        return (graph.adjacency("sum") @ message + root + self.bias).squeeze(1)
+        return (graph.adjacency @ message + root + self.bias).squeeze(1)
 
 
 class PAN(NodeSelection):
@@ -68,7 +68,7 @@ class PAN(NodeSelection):
         self.energies = nn.Parameter(0.7 * torch.arange(4.0))
 
     def score(self, x: Tensor, graph: Graph) -> Tensor:
-        adjacency, weights = graph.adjacency("sum"), (-self.energies).exp()
+        adjacency, weights = graph.adjacency, (-self.energies).exp()
 
         def paths(vector: Tensor) -> Tensor:
             """The matrix times a vector. The matrix itself would be far denser than the graph."""

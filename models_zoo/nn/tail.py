@@ -2,16 +2,13 @@
 
 from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from models_zoo.nn.kernels import array
+from models_zoo.nn.kernels import applies_to, array
 from models_zoo.nn.kernels import tail as kernels
-
-EPSILON = 1e-5
-MOMENTUM = 0.1
+from models_zoo.nn.kernels.tail import EPSILON, MOMENTUM
 
 
 class Tail(nn.Module):
@@ -31,12 +28,12 @@ class Tail(nn.Module):
             self.register_buffer("mean", torch.zeros(width))
             self.register_buffer("variance", torch.ones(width))
 
-    def forward(self, x: Tensor) -> Tensor:
-        if x.is_cpu:
-            return _Fused.apply(x, self.bias, self.weight, self.slope, self)
-        return self.unfused(x)
+    def forward(self, x: Tensor, residual: Tensor | None = None) -> Tensor:
+        if applies_to(x):
+            return _Fused.apply(x, residual, self.bias, self.weight, self.slope, self)
+        return self._in_torch(x) if residual is None else self._in_torch(x) + residual
 
-    def unfused(self, x: Tensor) -> Tensor:
+    def _in_torch(self, x: Tensor) -> Tensor:
         if self.weight is None:
             x = x + self.bias
         else:
@@ -55,36 +52,44 @@ class Tail(nn.Module):
 class _Fused(torch.autograd.Function):
     @staticmethod
     def forward(
-        ctx: Any, x: Tensor, bias: Tensor, weight: Tensor | None, slope: Tensor | None, tail: Tail
+        ctx: Any,
+        x: Tensor,
+        residual: Tensor | None,
+        bias: Tensor,
+        weight: Tensor | None,
+        slope: Tensor | None,
+        tail: Tail,
     ) -> Tensor:
-        values, out = array(x), x.new_empty(x.shape)
-        centre, scale, shift = affine = np.zeros((3, x.shape[1]), np.float32)
-        scale[:], shift[:] = 1, array(bias)
-        ctx.measured, ctx.precision = tail.measures(x), None
-        if weight is not None:
-            mean, variance = array(tail.mean), array(tail.variance)
-            if ctx.measured:
-                mean, variance = kernels.batch_statistics(values, mean, variance, MOMENTUM)
-            ctx.precision = (variance + EPSILON) ** -0.5
-            centre[:], scale[:] = mean, array(weight) * ctx.precision
+        values, out, measures = array(x), x.new_empty(x.shape), tail.measures(x)
+        if weight is None:
+            ctx.constants, ctx.share = kernels.only_bias(array(bias)), -1.0
+        else:
+            norm = array(bias), array(weight), tail.mean.numpy(), tail.variance.numpy()
+            ctx.constants = kernels.normalisation(values, *norm, measures)
+            ctx.share = 1 / len(x) if measures else 0.0
         dropout = tail.dropout if tail.training else 0.0
         seed = int(torch.randint(2**32, ())) if dropout else 0
-        ctx.settings = tail.swish, 0.0 if slope is None else slope.item(), seed, dropout
-        ctx.affine = affine
+        ctx.settings = tail.swish, 0.0 if slope is None else slope.item(), dropout, seed
         ctx.save_for_backward(x)
-        kernels.forward(values, affine, *ctx.settings, out.numpy())
+        added = values[:0] if residual is None else array(residual)
+        kernels.forward(
+            values.ravel(), ctx.constants, ctx.settings, added.ravel(), out.numpy().ravel()
+        )
         return out
 
     @staticmethod
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
-        x, out = array(ctx.saved_tensors[0]), grad.new_empty(grad.shape)
-        sums = kernels.backward(x, ctx.affine, ctx.settings, array(grad), out.numpy())
-        by_bias, by_scale, by_slope = sums
-        by_weight = None
-        if ctx.precision is not None:
-            by_weight = torch.from_numpy(by_scale * ctx.precision)
-            share = 1 / len(x) if ctx.measured else 0.0
-            mean, tilt = by_bias * share, by_scale * ctx.precision**2 * share
-            kernels.backward_through_norm(x, ctx.affine, mean, tilt, out.numpy())
-        slope = torch.from_numpy(by_slope.sum(keepdims=True)) if ctx.needs_input_grad[3] else None
-        return out, torch.from_numpy(by_bias), by_weight, slope, None
+        x, out = array(ctx.saved_tensors[0]).ravel(), grad.new_empty(grad.shape)
+        flat = array(grad).ravel(), out.numpy().ravel()
+        by_weight, by_bias, by_slope = kernels.backward(
+            x, ctx.constants, ctx.settings, ctx.share, *flat
+        )
+        _, adds, _, normalises, leaks, _ = ctx.needs_input_grad
+        return (
+            out,
+            grad if adds else None,
+            torch.from_numpy(by_bias),
+            torch.from_numpy(by_weight) if normalises else None,
+            torch.from_numpy(by_slope.sum(keepdims=True)) if leaks else None,
+            None,
+        )

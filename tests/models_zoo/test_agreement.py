@@ -64,7 +64,7 @@ def check(level, data, edge_inputs, device="cpu", **fixed):
     everything = np.arange(len(graphs.ids))
     family = FAMILIES[level](graphs, Featuriser.fit(graphs, everything), torch.device(device))
     examples = everything if level == "graph" else everything[:: data.draw(st.integers(1, 6))]
-    (batch,) = family.loader(examples).in_order(blueprint)
+    (batch,) = family.loader(examples).in_order(blueprint, np.inf)
     ours = GraphNetwork(blueprint, family.shape(blueprint)).to(device)
     theirs = Network(blueprint, ours.shape).to(device)
     inputs = (

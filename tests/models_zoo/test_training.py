@@ -57,7 +57,9 @@ def test_graphs_without_edges_or_nodes_get_a_row_each(tmp_path):
 def test_every_training_graph_is_in_each_epoch_once(rings):
     loader, rng = Trainer(rings).training, np.random.default_rng(0)
     epochs = [
-        torch.cat([batch.places for batch in loader.shuffled(Blueprint(batch_size=53), rng)])
+        torch.cat(
+            [batch.places for batch in loader.shuffled(Blueprint(batch_size=53), np.inf, rng)]
+        )
         for _ in range(2)
     ]
     assert all(sorted(places.tolist()) == list(range(160)) for places in epochs)

@@ -40,23 +40,24 @@ def give_convolution(give, ours, theirs):
     """Returns the part of theirs that holds the last bias."""
     match ours:
         case convolutions.GCN():
-            give(theirs.lin, weight=ours.message.T)
+            give(theirs.lin, weight=ours.weight.T)
             return theirs
         case convolutions.GIN():
-            give(theirs.nn[0], weight=ours.message.T, bias=ours.hidden.bias)
+            give(theirs.nn[0], weight=ours.weight.T, bias=ours.hidden.bias)
             give(theirs.nn[2], weight=ours.output.T)
             return theirs.nn[2]
         case convolutions.TAG():
-            for linear, weight in zip(theirs.lins[::-1], [ours.message, *ours.nearer], strict=True):
+            for linear, weight in zip(theirs.lins[::-1], [ours.weight, *ours.nearer], strict=True):
                 give(linear, weight=weight.T)
             return theirs
         case convolutions.ARMA():
-            give(theirs, init_weight=ours.message[None], root_weight=ours.root[None, None])
+            message, root = ours.weight.chunk(2, dim=1)
+            give(theirs, init_weight=message[None], root_weight=root[None, None])
             give(theirs, bias=ours.rectifier.bias[None, None, None])
             return None
     message, root, *edge = (m for m in theirs.children() if hasattr(m, "weight"))
     for linear, weight in zip(
-        [message, root, *edge], [ours.message, ours.root, ours.edge], strict=False
+        [message, root, *edge], [*ours.weight.chunk(2, dim=1), ours.edge], strict=False
     ):
         give(linear, weight=weight.T)
     return root if message.bias is None else message

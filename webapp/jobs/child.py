@@ -67,6 +67,8 @@ class Child:
 def _serve(pipe: Connection, device: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     threading.Thread(target=_exit_with_parent, daemon=True).start()
+    # Threads that spin while they wait would starve each other whenever the cores are shared.
+    os.environ.setdefault("GOMP_SPINCOUNT", "10000")
     from webapp.jobs.operations import Operations
 
     operations = Operations(device, report=lambda report: pipe.send(("progress", report)))

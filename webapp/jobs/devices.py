@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Self
 
-import psutil
 from joblib import cpu_count
 
+from models_zoo.machine import main_memory
 from webapp.errors import Refusal
 
 MAX_CPU_SLOTS = 8
@@ -34,11 +34,12 @@ class Device:
         if name != "cpu" and int(match[1] or 0) >= gpu_count():
             raise Refusal(f"There is no device {name}: this machine has {gpu_count()} usable GPUs.")
         cores = max(1, cpu_count() // sharing)
-        room = max(1, psutil.virtual_memory().total // sharing // BYTES_PER_SLOT)
+        room = max(1, main_memory() // sharing // BYTES_PER_SLOT)
         return cls(name, min(cores, room, MAX_CPU_SLOTS if name == "cpu" else GPU_SLOTS), cores)
 
-    def threads(self, concurrency: int) -> int:
-        return max(1, self.cores // min(concurrency, self.slots))
+    def share(self, trials: int) -> float:
+        """What each gets of the cores and the memory, when that many trials are open."""
+        return 1 / min(trials, self.slots)
 
 
 @cache

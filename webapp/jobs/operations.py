@@ -41,18 +41,27 @@ class Operations:
         return Study(Space.from_dict(space), strategy, budget, seed, trials=trials).ask().design
 
     def train(
-        self, data: Path, design: Design, epochs: int, seed: int, deadline: float, out: Path
+        self,
+        data: Path,
+        design: Design,
+        epochs: int,
+        seed: int,
+        deadline: float,
+        share: float,
+        out: Path,
     ) -> dict[str, Any]:
         def on_epoch(epoch: Epoch) -> None:
             self.report([epoch.number, round(epoch.loss, 5), epoch.score])
 
         _, trainer = self._loaded(data)
-        outcome = trainer.train(Blueprint.of(design), epochs, seed, on_epoch, deadline)
+        outcome = trainer.train(Blueprint.of(design), epochs, seed, on_epoch, deadline, share)
+        runtime.free_memory()
         out.write_bytes(save(outcome.weights))
         return {
             "score": outcome.best.score,
             "hits": np.packbits(outcome.best.hits).tobytes(),
             "parameters": outcome.parameters,
+            "sampled": outcome.sampled,
         }
 
     def deliver(

@@ -27,12 +27,12 @@ class Stopping(Exception):
 
 
 class Slots:
-    def __init__(self, device: Device, count: int) -> None:
+    def __init__(self, device: Device) -> None:
         self.device = device
         self.stopping = Event()
         # Last in, first out: a light load stays with the process that has its data.
         self._idle: LifoQueue[Slot] = LifoQueue()
-        for _ in range(count):
+        for _ in range(device.slots):
             self._idle.put(Slot(device, self.stopping))
 
     @property

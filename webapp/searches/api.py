@@ -48,7 +48,7 @@ def detail(request: SignedIn, pk: int) -> dict[str, Any]:
 
 @router.get("/{int:pk}/trials")
 def trials(request: SignedIn, pk: int) -> dict[str, Any]:
-    fields = "number", "design", "status", "score", "warmup_score", "parameters", "error"
+    fields = "number", "design", "status", "score", "warmup_score", "parameters", "sampled", "error"
     rows = own_search(request, pk).trials.order_by("number").values(*fields)
     return {"items": [row | {"error": row["error"] or None} for row in rows]}
 

@@ -57,15 +57,17 @@ class Train(SearchHandler):
         run.epochs, run.device, run.started = 0, device.name, timezone.now()
         self._store(Status.RUNNING)
         self._emit("started", epochs=epochs, device=device.name)
+        share = device.share(schedule.finalist_count if run.full else schedule.window)
         arguments = {
             "data": self.data,
             "design": self.trial.design,
             "epochs": epochs,
             "seed": int(np.random.default_rng([search.seed, self.trial.number]).integers(2**32)),
             "deadline": loop.deadline(search),
+            "share": share,
             "out": self.out,
         }
-        return Call("train", arguments, device.threads(search.concurrency))
+        return Call("train", arguments, threads=max(1, int(share * device.cores)))
 
     def progress(self, reports: list[Any]) -> None:
         self.run.epochs, self.run.reported = reports[-1][0], timezone.now()
@@ -76,6 +78,7 @@ class Train(SearchHandler):
         search, trial, score = self.search, self.trial, result["score"]
         if not self.run.full:
             trial.warmup_score, trial.hits = score, result["hits"]
+        trial.sampled |= result["sampled"]
         improves = trial.score is None or score >= trial.score
         if improves:
             trial.score, trial.parameters = score, result["parameters"]
@@ -86,7 +89,7 @@ class Train(SearchHandler):
             search.save()
         if spare:
             search.discard(spare)
-        self._emit("finished", score=score, trial_score=trial.score)
+        self._emit("finished", score=score, trial_score=trial.score, sampled=result["sampled"])
         loop.advance(search)
 
     def fail(self, cause: str) -> None:

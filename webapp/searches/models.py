@@ -106,6 +106,8 @@ class Trial(models.Model):
     hits = models.BinaryField(default=b"")
     """A bit for each validation example, set if the warm-up got it right."""
     parameters = models.BigIntegerField(null=True)
+    sampled = models.BooleanField(default=False)
+    """Whether it trained on sampled neighbourhoods, as it did not fit the device whole."""
     error = models.TextField(blank=True)
 
     objects = TrialQuerySet.as_manager()

@@ -19,6 +19,7 @@ def result(search: Search) -> dict[str, Any]:
         "design": best.design if best else None,
         "trials": search.trials.filter(status__in=(Status.FINISHED, Status.FAILED)).count(),
         "failed": search.trials.filter(status=Status.FAILED).count(),
+        "sampled": search.trials.filter(sampled=True).count(),
         "seconds": round(search.seconds, 3),
         "epochs": runs.aggregate(total=Sum("epochs"))["total"] or 0,
         "training_seconds": round(_covered(list(spans)), 3),

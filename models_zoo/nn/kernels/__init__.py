@@ -5,13 +5,14 @@ from typing import Any
 
 import numba
 import numpy as np
+import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
 Array = NDArray[Any]
 
 BLOCK = 256
-"""Rows are summed in blocks of a fixed size, so that no result depends on the thread count."""
+"""Rows that a thread takes at a time."""
 
 # Full fast-math would assume that there is no NaN, and hide a diverging design.
 _OPTIONS: dict[str, Any] = {"fastmath": {"contract", "arcp"}, "error_model": "numpy"}
@@ -20,6 +21,11 @@ Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 inlined: Decorator = numba.njit(inline="always", **_OPTIONS)
 serial: Decorator = numba.njit(cache=True, nogil=True, **_OPTIONS)
 parallel: Decorator = numba.njit(cache=True, nogil=True, parallel=True, **_OPTIONS)
+
+
+def applies_to(x: Tensor) -> bool:
+    """Any other tensor takes the same operation as written in torch."""
+    return x.is_cpu and x.dtype == torch.float32
 
 
 def array(tensor: Tensor) -> Array:

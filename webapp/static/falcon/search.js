@@ -17,7 +17,8 @@ function apply(event) {
   if (event.type === "trial_started") {
     runs.set(key, { trial: event.trial, full: event.stage === "full", points: [], running: true });
   } else if (event.type === "epochs") {
-    run.points.push(...event.points);
+    // A training that runs out of memory starts again from its first epoch.
+    for (const point of event.points) run.points.splice(point[0] - 1, Infinity, point);
   } else if (run) {
     Object.assign(run, { running: false, score: event.score });
   } else if (event.type === "status" && !["queued", "running"].includes(event.status)) {

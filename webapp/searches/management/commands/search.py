@@ -51,7 +51,7 @@ class Command(commands.Command):
         device = Device.named(options["device"])
         plan = replace(plan, concurrency=plan.concurrency_for(device.slots))
         # Started first, the training processes import torch while the data is read.
-        slots = Slots(device, min(device.slots, plan.concurrency_for(device.slots)))
+        slots = Slots(replace(device, slots=min(device.slots, plan.concurrency_for(device.slots))))
         data = read_data(options)
         plan.checked_space(data.task)
         commands.migrate()
@@ -67,6 +67,10 @@ class Command(commands.Command):
         finally:
             services.delete(search)
             datasets.delete(dataset)
+        if sampled := result["sampled"]:
+            self.stderr.write(
+                f"{sampled} trials did not fit, and trained on sampled neighbourhoods."
+            )
         self.stdout.write(json.dumps(result) if options["json"] else _in_words(result))
 
     def _keep_model(self, search: Search, out: Path | None) -> Path:

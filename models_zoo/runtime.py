@@ -1,6 +1,8 @@
 """Threads and memory of a process that trains."""
 
+import ctypes
 import gc
+import platform
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,6 +13,7 @@ import torch
 from models_zoo.errors import OutOfMemory
 from models_zoo.machine import main_memory
 
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3
 USABLE = 0.75
 """The rest is for the libraries, and for errors of estimation."""
 
@@ -18,6 +21,14 @@ USABLE = 0.75
 def use_threads(count: int) -> None:
     numba.set_num_threads(min(count, numba.config.NUMBA_NUM_THREADS))
     torch.set_num_threads(count)  # last, as the two share one OpenMP setting
+
+
+def keep_freed_memory() -> None:
+    """glibc would return each layer's tensors to the kernel, and fault them in again."""
+    if platform.libc_ver()[0] == "glibc":
+        libc = ctypes.CDLL(None)
+        libc.mallopt(M_MMAP_THRESHOLD, 2**25)  # the most that it allows
+        libc.mallopt(M_TRIM_THRESHOLD, 2**30)
 
 
 def usable_memory(device: torch.device) -> float:

@@ -12,13 +12,14 @@ from models_zoo.blueprint import Blueprint
 from models_zoo.datasets import Dataset, Graphs
 from models_zoo.datasets.graphs import Attributes, Links
 from models_zoo.datasets.splits import TRAIN, VALID
-from models_zoo.runtime import use_threads
+from models_zoo.runtime import keep_freed_memory, use_threads
 from models_zoo.training import Trainer
 from search import Space, Study
 
 
 def warm_up(device: str) -> None:
     use_threads(1)
+    keep_freed_memory()
     torch.set_flush_denormal(True)  # decayed weights would slow some processors a hundredfold
     if torch.device(device).index is not None:
         torch.cuda.set_device(device)  # or the first GPU would get a context too
@@ -34,7 +35,7 @@ def warm_up(device: str) -> None:
     )
     dataset = Dataset(pairs, np.array([TRAIN, TRAIN, VALID, VALID], np.int8), "accuracy")
     for blueprint in (Blueprint(aggregation="max", pooling="edge"), Blueprint(batch_norm=False)):
-        Trainer(dataset, device).train(replace(blueprint, layers=2, width=2), epochs=1, seed=0)
+        Trainer(dataset, device).train(replace(blueprint, layers=2, width=8), epochs=1, seed=0)
     study = Study(Space.from_dict({"dimensions": {"x": {"ordered": [1, 2, 3]}}}), budget=3)
     for score in range(3):
         study.tell(study.ask(), score)

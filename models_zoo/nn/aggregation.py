@@ -10,6 +10,7 @@ from torch.utils.checkpoint import checkpoint
 
 from models_zoo.nn.graph import Graph, Norm
 from models_zoo.nn.kernels import applies_to, array, maximum
+from models_zoo.nn.kernels.lanes import PART
 from models_zoo.nn.kernels.sums import neighbour_sums
 
 Aggregation = Norm | Literal["max"]
@@ -26,10 +27,10 @@ def aggregate(
     If `rooted`, as it must be for max, the messages are only the first half of x, and the second
     is added to the result. One wide product thus does the work of two narrow ones.
     """
+    fused = applies_to(x) and x.shape[1] >= (2 * PART if rooted else PART)
     if how == "max":
-        fused = applies_to(x)
-        return _Maximum.apply(x, edge_weight, graph) if fused else _maximum(x, edge_weight, graph)
-    out = _Sums.apply(x, graph, how, rooted) if applies_to(x) else _sums(x, graph, how, rooted)
+        return (_Maximum.apply if fused else _maximum)(x, edge_weight, graph)
+    out = (_Sums.apply if fused else _sums)(x, graph, how, rooted)
     # Sums are linear, so the features can be added up before they are widened.
     return out if edge_weight is None else add_product(out, graph.edge_sums(how), edge_weight)
 
@@ -93,7 +94,7 @@ class _Maximum(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, x: Tensor, edge_weight: Tensor | None, graph: Graph) -> Tensor:
         out = x.new_empty(len(x), x.shape[1] // 2)
-        ctx.won = torch.zeros_like(out if x.requires_grad else out[:0], dtype=torch.int32).numpy()
+        ctx.won = torch.empty_like(out if x.requires_grad else out[:0], dtype=torch.int32).numpy()
         weight = array(out[:0] if edge_weight is None else edge_weight)
         edges = array(graph.edge_features[:, : len(weight)])
         ctx.arcs = graph.indptr.numpy(), graph.sources.numpy(), edges
@@ -106,5 +107,5 @@ class _Maximum(torch.autograd.Function):
             raise RuntimeError("Max aggregation needs messages that take gradients.")
         by_x = grad.new_zeros(len(grad), 2 * grad.shape[1])
         by_weight = grad.new_zeros(grad.shape[1], ctx.arcs[2].shape[1])
-        maximum.backward(ctx.arcs, ctx.won, array(grad), by_x.numpy(), by_weight.numpy())
+        maximum.backward(*ctx.arcs, ctx.won, array(grad), by_x.numpy(), by_weight.numpy())
         return by_x, by_weight.T if ctx.needs_input_grad[1] else None, None

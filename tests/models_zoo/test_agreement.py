@@ -54,7 +54,7 @@ def check(level, data, edge_inputs, device="cpu", **fixed):
         name: option(name) for name in ("connectivity", "activation", "batch_norm", "aggregation")
     }
     free |= dict.fromkeys(("pre_layers", "post_layers"), st.integers(1, 2))
-    free |= {"layers": st.integers(2, 3), "width": st.sampled_from([7, 16, 21])}
+    free |= {"layers": st.integers(2, 3), "width": st.sampled_from([7, 16, 21, 44])}
     blueprint = data.draw(st.builds(Blueprint, **free | fixed))
     seed, density = data.draw(st.integers(0, 10**6)), data.draw(st.sampled_from([0.3, 0, 0.1, 1]))
     sizes = [9, 12, 10, 11, *data.draw(st.lists(st.integers(0, 9), max_size=4))]
@@ -115,13 +115,18 @@ def test_poolings_agree(device, pooling, data, edge_inputs):
 @contextmanager
 def ties_broken_as_ours():
     """PyG leaves ties to an unstable sort, and alike nodes tie, as do all edges into leaves."""
-    topk = import_module("torch_geometric.nn.pool.select.topk").topk
+    selection, raw = import_module("torch_geometric.nn.pool.select.topk"), []
+    topk = selection.topk
+
+    def tanh(scores):
+        raw.append(scores)  # large ones would all tie at 1.0
+        return scores.tanh()
 
     def best_half(gates, ratio, batch, min_score):
-        return topk(-ranking(gates.double().atanh()).argsort().float(), ratio, batch).sort().values
+        return topk(-ranking(raw.pop()).argsort().float(), ratio, batch).sort().values
 
     with (
         patch("torch.argsort", lambda scores, descending: ranking(scores)),
-        patch("torch_geometric.nn.pool.select.topk.topk", best_half),
+        patch.multiple(selection, topk=best_half, activation_resolver=lambda name: tanh),
     ):
         yield

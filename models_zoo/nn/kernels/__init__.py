@@ -11,9 +11,6 @@ from torch import Tensor
 
 Array = NDArray[Any]
 
-BLOCK = 256
-"""Rows that a thread takes at a time."""
-
 # Full fast-math would assume that there is no NaN, and hide a diverging design.
 _OPTIONS: dict[str, Any] = {"fastmath": {"contract", "arcp"}, "error_model": "numpy"}
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]

@@ -28,10 +28,13 @@ Settings = tuple[bool, float, float, int]
 @inlined
 def _kept(position: int, cut: int, boost: float) -> float:
     """Dropout's factor, from a hash of the element's seeded position."""
-    bits = u32(u32(position) * u32(0x9E3779B1))
-    bits = u32(u32(bits ^ (bits >> u32(15))) * u32(0x85EBCA6B))
-    bits = u32(u32(bits ^ (bits >> u32(13))) * u32(0xC2B2AE35))
-    return boost if i32(bits >> u32(8)) >= i32(cut) else f32(0)
+    bits = u32(position)
+    # NumPy's functions stay in 32 bits, where Numba's operators would widen to 64.
+    for factor, shift in ((0x9E3779B1, 15), (0x85EBCA6B, 13)):
+        bits = np.multiply(bits, u32(factor))
+        bits = np.bitwise_xor(bits, np.right_shift(bits, u32(shift)))
+    bits = np.right_shift(np.multiply(bits, u32(0xC2B2AE35)), u32(8))
+    return boost if np.greater_equal(i32(bits), i32(cut)) else f32(0)
 
 
 @inlined

@@ -28,7 +28,7 @@ def warm_up(device: str) -> None:
         level="graph",
         starts=np.arange(0, 9, 2),
         nodes=Attributes.of("node", 8, nodes[:, None]),
-        links=Links.between(8, nodes[::2], nodes[1::2]),
+        links=Links.between(8, nodes[::2], nodes[1::2], Attributes.of("edge", 4, nodes[:4, None])),
         ids=np.array(list("abcd")),
         labels=np.array([0, 1, 0, 1]),
         classes=["0", "1"],

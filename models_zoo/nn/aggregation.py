@@ -3,6 +3,7 @@
 from itertools import pairwise
 from typing import Any, Literal
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional as F
@@ -94,7 +95,7 @@ class _Maximum(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, x: Tensor, edge_weight: Tensor | None, graph: Graph) -> Tensor:
         out = x.new_empty(len(x), x.shape[1] // 2)
-        ctx.won = torch.empty_like(out if x.requires_grad else out[:0], dtype=torch.int32).numpy()
+        ctx.won = np.empty((len(x) * x.requires_grad, out.shape[1]), np.float32)
         weight = array(out[:0] if edge_weight is None else edge_weight)
         edges = array(graph.edge_features[:, : len(weight)])
         ctx.arcs = graph.indptr.numpy(), graph.sources.numpy(), edges
@@ -105,7 +106,10 @@ class _Maximum(torch.autograd.Function):
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, Tensor | None, None]:
         if ctx.won.shape != grad.shape:
             raise RuntimeError("Max aggregation needs messages that take gradients.")
-        by_x = grad.new_zeros(len(grad), 2 * grad.shape[1])
-        by_weight = grad.new_zeros(grad.shape[1], ctx.arcs[2].shape[1])
-        maximum.backward(*ctx.arcs, ctx.won, array(grad), by_x.numpy(), by_weight.numpy())
-        return by_x, by_weight.T if ctx.needs_input_grad[1] else None, None
+        (indptr, sources, edges), (rows, width), incoming = ctx.arcs, grad.shape, array(grad)
+        by_x, by_weight = grad.new_empty(rows, 2 * width), None
+        maximum.backward(indptr, sources, ctx.won, incoming, by_x.numpy())
+        if ctx.needs_input_grad[1]:
+            by_weight = grad.new_empty(edges.shape[1], width)
+            maximum.weight_gradient(indptr, edges, ctx.won, incoming, by_weight.numpy())
+        return by_x, by_weight, None

@@ -1,3 +1,5 @@
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 
@@ -21,3 +23,32 @@ class Dense(nn.Module):
 
     def forward(self, x: Tensor | SparseMatrix) -> Tensor:
         return self.tail(x @ self.weight)
+
+
+class Input(Dense):
+    """The first layer, often the costliest. No dropout comes before it, so its product in a
+    validation of the whole graph is also that of the next training step.
+    """
+
+    validated: tuple[Tensor | SparseMatrix, Tensor] | None = None
+
+    def forward(self, x: Tensor | SparseMatrix) -> Tensor:
+        known, self.validated = self.validated, None
+        if self.training and known and known[0] is x:
+            return self.tail(_KnownProduct.apply(self.weight, *known))
+        product = x @ self.weight
+        # On a GPU, a replayed epoch would go on reading the product of the one recorded.
+        if not self.training and not product.requires_grad and product.is_cpu:
+            self.validated = x, product
+        return self.tail(product)
+
+
+class _KnownProduct(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, weight: Tensor, x: Tensor | SparseMatrix, product: Tensor) -> Tensor:
+        ctx.x = x
+        return product
+
+    @staticmethod
+    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, None, None]:
+        return ctx.x.T @ grad, None, None

@@ -7,7 +7,7 @@ from torch import Tensor, nn
 
 from models_zoo.blueprint import Blueprint
 from models_zoo.nn.convolutions import CONVOLUTIONS
-from models_zoo.nn.dense import Dense
+from models_zoo.nn.dense import Dense, Input
 from models_zoo.nn.graph import Graph
 from models_zoo.nn.lengths import unit_rows
 from models_zoo.nn.pooling import POOLINGS
@@ -50,12 +50,10 @@ class GraphNetwork(nn.Module):
     def __init__(self, blueprint: Blueprint, shape: Shape) -> None:
         super().__init__()
         self.shape = shape
-        inputs = [shape.inputs, *[shape.width] * (blueprint.pre_layers - 1)]
-        self.pre = nn.Sequential(*(Dense(size, _tail(blueprint, shape)) for size in inputs))
+        first = Input(shape.inputs, _tail(blueprint, shape))
+        self.pre = nn.Sequential(first, *_hidden(blueprint, shape, blueprint.pre_layers - 1))
         self.blocks = nn.ModuleList(Block(blueprint, shape, n) for n in range(blueprint.layers))
-        hidden = [
-            Dense(shape.width, _tail(blueprint, shape)) for _ in range(1, blueprint.post_layers)
-        ]
+        hidden = _hidden(blueprint, shape, blueprint.post_layers - 1)
         self.post = nn.Sequential(*hidden, nn.Linear(shape.width, shape.outputs))
 
     def forward(
@@ -72,6 +70,10 @@ class GraphNetwork(nn.Module):
     @property
     def size(self) -> int:
         return sum(parameter.numel() for parameter in self.parameters())
+
+
+def _hidden(blueprint: Blueprint, shape: Shape, count: int) -> list[Dense]:
+    return [Dense(shape.width, _tail(blueprint, shape)) for _ in range(count)]
 
 
 def _tail(blueprint: Blueprint, shape: Shape) -> Tail:

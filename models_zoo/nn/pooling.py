@@ -11,9 +11,13 @@ from models_zoo.nn.kernels.matching import greedy_matching
 from models_zoo.nn.sparse import SparseMatrix
 
 
-def ranking(scores: Tensor) -> Tensor:
-    """Best first. Alike nodes must tie, or rounding errors would let a batch change a result."""
-    return scores.detach().float().round(decimals=4).argsort(descending=True, stable=True)
+def ranking(scores: Tensor, groups: Tensor | None = None) -> Tensor:
+    """Best first, group by group.
+
+    Alike nodes must tie, or rounding errors would let a batch change a result.
+    """
+    keys = scores.detach().float().mul(-1e4).clamp_(-(2**38), 2**38).round_().long()
+    return (keys if groups is None else keys.add_(groups, alpha=2**40)).argsort(stable=True)
 
 
 class NodeSelection(nn.Module):
@@ -24,8 +28,7 @@ class NodeSelection(nn.Module):
 
     def forward(self, x: Tensor, graph: Graph) -> tuple[Tensor, Graph]:
         scores = self.score(x, graph)
-        order = ranking(scores)
-        order = order[graph.owners[order].argsort(stable=True)]
+        order = ranking(scores, graph.owners.long())
         middles = (graph.starts[:-1] + graph.starts[1:] + 1) // 2
         is_kept = torch.empty_like(order, dtype=torch.bool)
         is_kept[order] = torch.arange(len(x), device=x.device) < middles[graph.owners]

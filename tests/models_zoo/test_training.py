@@ -14,7 +14,7 @@ from models_zoo.nn.budget import matched_width
 from models_zoo.nn.network import GraphNetwork, Shape
 from models_zoo.runtime import within_memory
 from models_zoo.spaces import space_for
-from models_zoo.training import Trainer
+from models_zoo.training import Run, Trainer
 from tests.samples import tu_tables, write_npz, write_tu
 
 
@@ -77,6 +77,17 @@ def test_weights_depend_on_the_seed_alone(request, data):
     fresh = Trainer(dataset).train(blueprint, 4, seed=1).weights
     torch.testing.assert_close(used.train(blueprint, 4, seed=1).weights, fresh, rtol=0, atol=0)
     assert not torch.equal(other_seed["pre.0.weight"], fresh["pre.0.weight"])
+
+
+def test_reusing_the_validations_first_product_changes_nothing(nodes):
+    runs = [Run(Trainer(nodes), Blueprint(), 4, seed=0) for _ in range(2)]
+    first = runs[0].network.pre[0]
+    for number in range(1, 5):
+        for run in runs:
+            run.epoch(number)
+        assert first.validated
+        first.validated = None
+    torch.testing.assert_close(*(run.network.state_dict() for run in runs), rtol=0, atol=0)
 
 
 def test_features_are_scaled_by_the_training_part_only(nodes):

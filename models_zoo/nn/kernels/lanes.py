@@ -39,7 +39,10 @@ def _shuffled(builder: Any, first: Any, second: Any, places: Any) -> Any:
 
 def _pointers(context: Any, builder: Any, signature: Any, arguments: Any) -> list[Any]:
     kind, (matrix, row, start, end) = signature.args[0], arguments[:4]
-    array, last = context.make_array(kind)(context, builder, matrix), builder.sub(end, end.type(PART))
+    array, last = (
+        context.make_array(kind)(context, builder, matrix),
+        builder.sub(end, end.type(PART)),
+    )
     pointers = []
     for offset in range(0, LANES, PART):
         column = builder.add(start, start.type(offset))
@@ -72,14 +75,11 @@ def store(typer: Any, matrix: Any, row: Any, start: Any, end: Any, value: Any) -
 
 @intrinsic
 def spread(typer: Any, number: Any) -> Any:
-    """A float32 in every lane, or the bits of an int32."""
-
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        value = builder.bitcast(arguments[0], ir.FloatType())
-        first = builder.insert_element(ir.Constant(_WHOLE, None), value, ir.IntType(32)(0))
+        first = builder.insert_element(ir.Constant(_WHOLE, None), arguments[0], ir.IntType(32)(0))
         return _shuffled(builder, first, first, [0] * LANES)
 
-    return _lanes(number), generate
+    return _lanes(types.float32), generate
 
 
 @intrinsic

@@ -1,11 +1,24 @@
 """Weighted sums over neighbours. Weights belong to nodes, so nothing is stored for an arc."""
 
-from numba import float32 as f32
+from typing import Any
+
 from numba import prange
 from numba import uint64 as u64
 
-from models_zoo.nn.kernels import Array, parallel
+from models_zoo.nn.kernels import Array, inlined, parallel
 from models_zoo.nn.kernels.lanes import LANES, add_times, load, spread, store
+
+
+@inlined
+def _finish(x: Array, i: int, j: int, total: Any, left: float, own: float, out: Array) -> None:
+    width = min(x.shape[1], out.shape[1])
+    if x.shape[1] > width:
+        rest = load(x, i, width + j, 2 * width)
+    else:
+        rest = add_times(spread(0), spread(own), load(x, i, j, width))
+    store(out, i, j, width, add_times(rest, spread(left), total))
+    if out.shape[1] > width:
+        store(out, i, width + j, 2 * width, load(x, i, j, width))
 
 
 @parallel
@@ -19,15 +32,13 @@ def neighbour_sums(
     """
     width = min(x.shape[1], out.shape[1])
     for i in prange(len(out)):
-        for j in range(0, width, LANES):
-            total = zero = spread(f32(0))
+        for j in range(0, width, 2 * LANES):
+            low = high = spread(0)
             for arc in range(indptr[i], indptr[i + 1]):
                 source = u64(sources[u64(arc)])
-                total = add_times(total, spread(right[source]), load(x, source, j, width))
-            if x.shape[1] > width:
-                rest = load(x, i, width + j, 2 * width)
-            else:
-                rest = add_times(zero, spread(own[i]), load(x, i, j, width))
-            store(out, i, j, width, add_times(rest, spread(left[i]), total))
-            if out.shape[1] > width:
-                store(out, i, width + j, 2 * width, load(x, i, j, width))
+                scale = spread(right[source])
+                low = add_times(low, scale, load(x, source, j, width))
+                high = add_times(high, scale, load(x, source, j + LANES, width))
+            _finish(x, i, j, low, left[i], own[i], out)
+            if j + LANES < width:
+                _finish(x, i, j + LANES, high, left[i], own[i], out)

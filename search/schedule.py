@@ -4,7 +4,13 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from search.trial import Trial, ranked
+
+
+def training_seed(seed: int, trial: int) -> int:
+    return int(np.random.default_rng([seed, trial]).integers(2**32))
 
 
 @dataclass(frozen=True)

@@ -30,6 +30,8 @@ def test_a_search_repeats_exactly_across_a_kill_of_everything(own_server, nodes_
     assert own_server.wait(search, lambda found: found["trials"] >= 4)["status"] == "running"
     own_server.kill()
     own_server.start()
+    meanwhile = own_server.launch(own_server.upload(nodes_file), **PLAN)
+    assert outcome(own_server, meanwhile) == undisturbed
     assert outcome(own_server, search) == undisturbed
     events = own_server.events(search)
     assert [event["seq"] for event in events] == list(range(1, len(events) + 1))

@@ -6,6 +6,7 @@ from operator import methodcaller
 import pytest
 from django.utils import timezone
 
+from models_zoo.machine import main_memory
 from webapp.jobs import queue
 from webapp.jobs.devices import Device
 from webapp.jobs.models import Job
@@ -115,6 +116,19 @@ def test_past_its_time_limit_a_search_delivers_what_it_has(dataset):
     Search.objects.update(started=timezone.now() - timedelta(seconds=61))
     assert play(search, ["NaN", 0.6]) == 0.6
     assert (search.status, Run.objects.count()) == ("finished", 2)
+
+
+def test_finalists_keep_to_the_concurrency(dataset):
+    search = launch(dataset, 11)
+    for _ in range(2 * 11):
+        succeed(*start(), score=0.5)
+    assert Job.objects.count() == 1
+    assert play(search, [0.6, 0.7]) == 0.7
+
+
+def test_concurrency_is_capped_by_slots_budget_and_memory():
+    assert [Plan(trials=30).concurrency_for(slots) for slots in (2, 64)] == [2, 5]
+    assert Plan(trials=30).concurrency_for(64, data_bytes=main_memory() // 5) == 1
 
 
 def test_training_time_counts_overlapping_runs_once(dataset):

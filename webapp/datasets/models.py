@@ -33,5 +33,9 @@ class Dataset(WithFolder):
         return self.folder / "upload"
 
     @property
+    def arrays_path(self) -> Path:
+        return self.folder / self.arrays
+
+    @property
     def task(self) -> str:
         return self.report["task"]

@@ -30,7 +30,7 @@ def upload(owner: User, files: Sequence[File], options: DataOptions, split: File
         for file, name in zip(files, names, strict=True):
             _store(file, dataset.upload_folder / _fitting(name))
         if split:
-            dataset.split_file = _store_split(dataset, split)
+            _store_split(dataset, split)
     except Refusal:
         shutil.rmtree(dataset.folder, ignore_errors=True)
         raise
@@ -47,8 +47,10 @@ def change_options(dataset: Dataset, changes: dict[str, Any], split: File | None
     if not dataset.upload_folder.exists():
         raise Refusal("This data set was not uploaded, so it cannot be read again.")
     dataset.options |= changes
-    if split or changes.get("split"):
-        dataset.split_file = _store_split(dataset, split) if split else ""
+    if split:
+        _store_split(dataset, split)
+    elif changes.get("split"):
+        dataset.split_file = ""
     _read(dataset)
     return dataset
 
@@ -60,7 +62,7 @@ def adopt(owner: User | None, name: str, data: datasets.Dataset) -> Dataset:
     )
     dataset.report = datasets.report(data)
     dataset.folder.mkdir()
-    store.save(data, dataset.folder / dataset.arrays)
+    store.save(data, dataset.arrays_path)
     dataset.save()
     return dataset
 
@@ -82,10 +84,9 @@ def _read(dataset: Dataset) -> None:
     queue.enqueue("read", dataset.pk, dataset.scope, urgent=True)
 
 
-def _store_split(dataset: Dataset, file: File) -> str:
-    name = f"split-{uuid4().hex}.csv"
-    _store(file, dataset.folder / name)
-    return name
+def _store_split(dataset: Dataset, file: File) -> None:
+    dataset.split_file, dataset.options["split"] = f"split-{uuid4().hex}.csv", ""
+    _store(file, dataset.folder / dataset.split_file)
 
 
 def _store(file: File, path: Path) -> None:

@@ -14,7 +14,7 @@ from typing import Any, Literal
 from webapp.errors import USER_ERRORS
 
 logger = logging.getLogger(__name__)
-Message = tuple[Literal["progress", "result", "error"], Any]
+Message = tuple[Literal["progress", "result", "error", "silence"], Any]
 
 
 @dataclass(frozen=True)
@@ -31,10 +31,12 @@ class Died(Exception):
 
 
 class Child:
-    def __init__(self, device: str) -> None:
+    def __init__(self, device: str, niceness: int) -> None:
         context = multiprocessing.get_context("spawn")  # CUDA cannot follow a fork
         self._pipe, far_end = context.Pipe()
-        self._process = context.Process(target=_serve, args=(far_end, device), daemon=True)
+        self._process = context.Process(
+            target=_serve, args=(far_end, device, niceness), daemon=True
+        )
         self._process.start()
         far_end.close()
 
@@ -42,13 +44,13 @@ class Child:
     def alive(self) -> bool:
         return self._process.is_alive()
 
-    def run(self, call: Call, tick: float) -> Iterator[Message | None]:
-        """The call's messages, and None after each `tick` seconds without one."""
+    def run(self, call: Call, tick: float) -> Iterator[Message]:
+        """The call's messages, and word of each silence of `tick` seconds."""
         try:
             # A large call would block until the process has started, and the lease would lapse.
             threading.Thread(target=self._send, args=(call,), daemon=True).start()
             while True:
-                yield self._pipe.recv() if self._pipe.poll(tick) else None
+                yield self._pipe.recv() if self._pipe.poll(tick) else ("silence", None)
         except (EOFError, OSError) as error:
             self.kill()
             killed = self._process.exitcode == -signal.SIGKILL
@@ -64,7 +66,8 @@ class Child:
         self._process.join()
 
 
-def _serve(pipe: Connection, device: str) -> None:
+def _serve(pipe: Connection, device: str, niceness: int) -> None:
+    os.nice(niceness)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     # Threads that spin while they wait would starve each other whenever the cores are shared.

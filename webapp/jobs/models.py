@@ -25,6 +25,9 @@ class WorkerQuerySet(models.QuerySet["Worker"]):
     def alive(self) -> "WorkerQuerySet":
         return self.filter(seen__gt=timezone.now() - timedelta(seconds=settings.LEASE_SECONDS))
 
+    def slots(self) -> int:
+        return self.aggregate(total=models.Sum("slots"))["total"] or 0
+
 
 class Worker(models.Model):
     name = models.CharField(max_length=300, unique=True)

@@ -46,11 +46,6 @@ def claim(jobs: QuerySet[Job]) -> Job | None:
     return None
 
 
-def check(job: Job) -> None:
-    if not _held(job).exists():
-        raise Revoked
-
-
 def renew(job: Job) -> None:
     if not _held(job).update(lease=_new_lease()):
         raise Revoked

@@ -5,6 +5,7 @@ import os
 import socket
 from itertools import count
 
+import psutil
 from django.db import close_old_connections
 from django.utils import timezone
 
@@ -20,6 +21,7 @@ PRUNE_EVERY = 60
 
 def watch(slots: Slots) -> None:
     name = f"{socket.gethostname()}:{os.getpid()}"
+    _forget_the_dead()
     for round_ in count():
         try:
             _reconcile(name, slots, prunes=round_ % PRUNE_EVERY == 0)
@@ -29,6 +31,15 @@ def watch(slots: Slots) -> None:
         if slots.stopping.wait(INTERVAL):
             break
     Worker.objects.filter(name=name).delete()
+
+
+def _forget_the_dead() -> None:
+    """Just after a crash, this machine's old workers would still count towards a concurrency."""
+    processes = psutil.process_iter(["status"])
+    living = [p.pid for p in processes if p.info["status"] != psutil.STATUS_ZOMBIE]
+    here = f"{socket.gethostname()}:"
+    names = [f"{here}{pid}" for pid in living]
+    Worker.objects.filter(name__startswith=here).exclude(name__in=names).delete()
 
 
 def _reconcile(name: str, slots: Slots, prunes: bool) -> None:

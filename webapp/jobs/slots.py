@@ -2,7 +2,9 @@
 
 import logging
 import time
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from operator import methodcaller
 from queue import LifoQueue
 from threading import Event
@@ -13,13 +15,13 @@ from django.db.models import QuerySet
 from webapp.jobs import queue
 from webapp.jobs.child import Child, Died
 from webapp.jobs.devices import Device
+from webapp.jobs.handler import Handler
 from webapp.jobs.models import Job
 
 logger = logging.getLogger(__name__)
 
-TICK = 0.2
-"""How often progress is stored and a cancellation looked for, in seconds."""
-RENEWAL = 2.0
+TICK = 0.5
+"""How often progress is stored, the lease renewed and a cancellation noticed, in seconds."""
 
 
 class Stopping(Exception):
@@ -27,13 +29,13 @@ class Stopping(Exception):
 
 
 class Slots:
-    def __init__(self, device: Device) -> None:
+    def __init__(self, device: Device, niceness: int = 0) -> None:
         self.device = device
         self.stopping = Event()
         # Last in, first out: a light load stays with the process that has its data.
         self._idle: LifoQueue[Slot] = LifoQueue()
         for _ in range(device.slots):
-            self._idle.put(Slot(device, self.stopping))
+            self._idle.put(Slot(device, self.stopping, niceness))
 
     @property
     def idle(self) -> int:
@@ -51,10 +53,11 @@ class Slots:
 
 
 class Slot:
-    def __init__(self, device: Device, stopping: Event) -> None:
+    def __init__(self, device: Device, stopping: Event, niceness: int) -> None:
         self.device = device
         self.stopping = stopping
-        self.child = Child(device.name)
+        self._new_child = partial(Child, device.name, niceness)
+        self.child = self._new_child()
 
     def run(self, job: Job) -> None:
         if not self.child.alive:
@@ -73,35 +76,34 @@ class Slot:
             return queue.lose(job, str(error))
         return queue.finish(job, outcome)
 
-    def _follow(self, job: Job) -> Any:
-        """See the job through, and return the call that tells its handler how it ended."""
+    def _follow(self, job: Job) -> Callable[[Handler], None]:
+        """See the job through, and return what tells its handler how it ended."""
         call = queue.holding(job, methodcaller("start", self.device))
         reports: list[Any] = []
-        checked, renewed = 0.0, time.monotonic()
-        for message in self.child.run(call, TICK):
-            kind, content = message or (None, None)
+        renewed = time.monotonic()
+        for kind, content in self.child.run(call, TICK / 2):
+            if kind in ("result", "error"):
+                break
             if kind == "progress":
                 reports.append(content)
-            elif kind:
-                break
-            if (now := time.monotonic()) - checked < TICK:
+            if time.monotonic() - renewed < TICK:
                 continue
             if self.stopping.is_set():
                 raise Stopping
             if reports:
                 queue.holding(job, methodcaller("progress", reports))
-                reports, renewed = [], now
-            elif now - renewed > RENEWAL:
-                queue.renew(job)
-                renewed = now
             else:
-                queue.check(job)
-            checked = now
-        if reports:
-            queue.holding(job, methodcaller("progress", reports))
-        return methodcaller("succeed" if kind == "result" else "fail", content)
+                queue.renew(job)
+            reports, renewed = [], time.monotonic()
+
+        def conclude(handler: Handler) -> None:
+            if reports:
+                handler.progress(reports)
+            (handler.succeed if kind == "result" else handler.fail)(content)
+
+        return conclude
 
     def _replace_child(self) -> None:
         self.child.kill()
         if not self.stopping.is_set():
-            self.child = Child(self.device.name)
+            self.child = self._new_child()

@@ -1,4 +1,3 @@
-from django.db.models import Sum
 from django.utils import timezone
 
 from webapp.jobs.models import Job, Worker
@@ -9,6 +8,6 @@ def why_waiting(scope: str) -> str:
     running = Job.objects.filter(local=False, lease__gt=timezone.now())
     if running.filter(scope=scope).exists() or not Job.objects.filter(scope=scope).exists():
         return ""
-    if not (slots := Worker.objects.alive().aggregate(total=Sum("slots"))["total"]):
+    if not (slots := Worker.objects.alive().slots()):
         return "Waiting: no worker is running. Start one with the command falcon-automl worker."
     return "Waiting: every worker is busy with other work." if running.count() >= slots else ""

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-import numpy as np
 from django.utils import timezone
 
 from search import Design
+from search.schedule import training_seed
 from webapp.jobs.child import Call
 from webapp.jobs.devices import Device
 from webapp.jobs.handler import Handler
@@ -19,7 +19,6 @@ class SearchHandler(Handler):
     def __init__(self, job: Job, search_id: int | None = None) -> None:
         super().__init__(job)
         self.search = Search.objects.select_for_update().get(pk=search_id or job.subject)
-        self.data = self.search.dataset.folder / self.search.dataset.arrays
 
     def fail(self, cause: str) -> None:
         loop.end(self.search, Status.FAILED, error=cause)
@@ -57,12 +56,14 @@ class Train(SearchHandler):
         run.epochs, run.device, run.started = 0, device.name, timezone.now()
         self._store(Status.RUNNING)
         self._emit("started", epochs=epochs, device=device.name)
-        share = device.share(schedule.finalist_count if run.full else schedule.window)
+        share = device.share(
+            min(schedule.window, schedule.finalist_count if run.full else search.budget)
+        )
         arguments = {
-            "data": self.data,
+            "data": search.dataset.arrays_path,
             "design": self.trial.design,
             "epochs": epochs,
-            "seed": int(np.random.default_rng([search.seed, self.trial.number]).integers(2**32)),
+            "seed": training_seed(search.seed, self.trial.number),
             "deadline": loop.deadline(search),
             "share": share,
             "out": self.out,
@@ -115,7 +116,7 @@ class Deliver(SearchHandler):
     def start(self, device: Device) -> Call:
         search, best = self.search, self.search.trials.ranked()[0]
         arguments = {
-            "data": self.data,
+            "data": search.dataset.arrays_path,
             "design": best.design,
             "checkpoint": search.folder / search.checkpoint,
             "validation": best.score,

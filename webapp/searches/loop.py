@@ -21,9 +21,8 @@ def advance(search: Search) -> None:
     """Queue whatever can start now."""
     if search.phase == Phase.EXPLORING:
         _explore(search)
-    if search.is_open and search.phase == Phase.FINALISTS and not _outstanding(search):
-        change(search, phase=Phase.TESTING)
-        _enqueue(search, "deliver", search.pk)
+    if search.is_open and search.phase == Phase.FINALISTS:
+        _train_finalists(search)
 
 
 def add_trial(search: Search, design: engine.Design) -> None:
@@ -67,28 +66,38 @@ def warmups(search: Search) -> list[engine.Trial]:
 
 
 def _explore(search: Search) -> None:
-    rows = search.trials.order_by("number").values_list("number", "status", "warmup_score")
-    trials = [engine.Trial(n, {}, status not in OPEN, score) for n, status, score in rows]
-    finalists, schedule = search.schedule.finalists(trials), search.schedule
+    trials, schedule = _scores(search), search.schedule
+    scored = any(trial.score is not None for trial in trials)
     # However short the time, the user is owed a model.
-    in_time = _now() < deadline(search, EXPLORING_SHARE) or not (finalists or _outstanding(search))
-    if not finalists and _fails_alike(search):
+    in_time = _now() < deadline(search, EXPLORING_SHARE) or not (scored or _outstanding(search))
+    if not scored and _fails_alike(search):
         _give_up(search)
     elif in_time and schedule.may_propose(trials):
         if not _outstanding(search, kind="propose"):
             _enqueue(search, "propose", search.pk)
-    elif not _outstanding(search):
-        _train_finalists(search, [trial.number for trial in finalists])
+    elif _outstanding(search):
+        return
+    elif scored:
+        change(search, phase=Phase.FINALISTS)
+    else:
+        _give_up(search)
 
 
-def _train_finalists(search: Search, numbers: list[int]) -> None:
-    if not numbers:
-        return _give_up(search)
-    change(search, phase=Phase.FINALISTS)
-    for number in numbers if _now() < deadline(search) else []:
-        run = Run.objects.create(trial=search.trials.get(number=number), full=True)
-        _enqueue(search, "train", run.pk)
-    return None
+def _train_finalists(search: Search) -> None:
+    for finalist in search.schedule.finalists(_scores(search)):
+        trial = search.trials.get(number=finalist.number)
+        has_room = _outstanding(search) < search.schedule.window and _now() < deadline(search)
+        if has_room and not trial.runs.filter(full=True).exists():
+            _enqueue(search, "train", Run.objects.create(trial=trial, full=True).pk)
+    if not _outstanding(search):
+        change(search, phase=Phase.TESTING)
+        _enqueue(search, "deliver", search.pk)
+
+
+def _scores(search: Search) -> list[engine.Trial]:
+    """As much of the warm-ups as the schedule needs, which is far less to load."""
+    rows = search.trials.order_by("number").values_list("number", "status", "warmup_score")
+    return [engine.Trial(number, {}, status not in OPEN, score) for number, status, score in rows]
 
 
 def _fails_alike(search: Search) -> bool:
@@ -103,8 +112,8 @@ def _give_up(search: Search) -> None:
     end(search, Status.FAILED, error=f"Every trial failed. {causes}")
 
 
-def _outstanding(search: Search, **which: str) -> bool:
-    return Job.objects.filter(scope=search.scope, **which).exists()
+def _outstanding(search: Search, **which: str) -> int:
+    return Job.objects.filter(scope=search.scope, **which).count()
 
 
 def _enqueue(search: Search, kind: str, subject: int) -> None:

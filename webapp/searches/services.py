@@ -5,9 +5,9 @@ from tempfile import TemporaryDirectory
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Sum
 
 from models_zoo.datasets import demo, read_dataset
+from models_zoo.machine import main_memory
 from models_zoo.spaces import space_for
 from search import Space, SpaceError, strategies
 from search.study import with_room_for
@@ -51,14 +51,18 @@ class Plan:
             raise SpaceError(f"The concurrency must lie between 1 and {MAX_CONCURRENCY}.")
         return space
 
-    def concurrency_for(self, slots: int) -> int:
-        """The more trials are pending, the less each proposal knows, so the budget caps it."""
-        return self.concurrency or min(slots, max(2, self.trials // 6), self.trials)
+    def concurrency_for(self, slots: int, data_bytes: int = 0) -> int:
+        """The more trials are pending, the less each proposal knows, so the budget caps it.
+
+        So does memory, as each training process holds the data, both raw and encoded.
+        """
+        room = max(1, main_memory() // (4 * data_bytes + 1))
+        return self.concurrency or min(slots, room, max(2, self.trials // 6), self.trials)
 
 
-def launch(dataset: Dataset, plan: Plan) -> Search:
-    slots = Worker.objects.alive().aggregate(total=Sum("slots"))["total"]
-    concurrency = plan.concurrency_for(slots or Device.named("cpu").slots)
+def launch(dataset: Dataset, plan: Plan, slots: int | None = None) -> Search:
+    """`slots` are those of the workers by default."""
+    slots = slots or Worker.objects.alive().slots() or Device.named("cpu").slots
     with transaction.atomic():
         dataset = Dataset.objects.select_for_update().get(pk=dataset.pk)
         if dataset.status != Dataset.Status.READY:
@@ -74,7 +78,7 @@ def launch(dataset: Dataset, plan: Plan) -> Search:
             budget=plan.trials,
             seed=plan.seed,
             time_limit=plan.time_limit,
-            concurrency=concurrency,
+            concurrency=plan.concurrency_for(slots, dataset.arrays_path.stat().st_size),
         )
         search.folder.mkdir()
         loop.change(search)

@@ -8,14 +8,7 @@ from numba import prange
 from numba import uint64 as u64
 
 from models_zoo.nn.kernels import Array, parallel, serial
-from models_zoo.nn.kernels.lanes import (
-    LANES,
-    add_times,
-    if_greater,
-    load,
-    spread,
-    store,
-)
+from models_zoo.nn.kernels.lanes import LANES, add_times, if_greater, load, spread, store
 
 
 @parallel

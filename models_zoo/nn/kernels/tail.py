@@ -82,7 +82,7 @@ def _by_column(blocks: Array, width: int) -> Array:
 
 @inlined
 def _starts(block: int, strip: int, size: int) -> range:
-    first = np.int64(block) * STRIPS * strip
+    first: Any = np.int64(block) * STRIPS * strip
     return range(first, min(first + STRIPS * strip, size), strip)
 
 

@@ -2,7 +2,7 @@ const MAX_CURVES = 40;
 
 const colour = (name) => getComputedStyle(document.body).getPropertyValue(`--${name}`);
 
-function draw(element, traces, xaxis, metric) {
+function draw(id, traces, xaxis, metric) {
   const axis = { gridcolor: colour("line"), zeroline: false, automargin: true };
   const layout = {
     xaxis: { ...axis, showgrid: false, ...xaxis },
@@ -17,7 +17,7 @@ function draw(element, traces, xaxis, metric) {
     uirevision: "keep the reader's zoom",
   };
   if (!traces.some((trace) => trace.x.length)) layout.yaxis.range = [0, 1];
-  Plotly.react(element, traces, layout, { displayModeBar: false, responsive: true });
+  Plotly.react(id, traces, layout, { displayModeBar: false, responsive: true });
 }
 
 /** The run with the highest score; of equals, that of the earliest trial. */
@@ -26,7 +26,7 @@ function bestOf(runs) {
   return scored.sort((a, b) => b.score - a.score || a.trial - b.trial || b.full - a.full)[0];
 }
 
-export function drawScores(element, runs, { metric, budget }) {
+export function drawScores(runs, { metric, budget }) {
   const scored = runs.filter((run) => run.score !== undefined).sort((a, b) => a.trial - b.trial);
   const markers = (name, chosen, marker) => ({
     name,
@@ -55,10 +55,10 @@ export function drawScores(element, runs, { metric, budget }) {
     }),
   ];
   const xaxis = { title: { text: "Trial" }, range: [-0.7, budget - 0.3] };
-  draw(element, traces, budget < 10 ? { ...xaxis, dtick: 1 } : xaxis, metric);
+  draw("scores", traces, budget < 10 ? { ...xaxis, dtick: 1 } : xaxis, metric);
 }
 
-export function drawCurves(element, runs, { metric }) {
+export function drawCurves(runs, { metric }) {
   const best = bestOf(runs);
   // One trace a group, with gaps between its runs, redraws far faster than one a run.
   const lines = (name, chosen, line) => {
@@ -80,5 +80,5 @@ export function drawCurves(element, runs, { metric }) {
     lines("Training now", runs.filter((run) => run.running), { color: colour("highlight"), width: 2 }),
   ];
   const empty = !runs.some((run) => run.points.length);
-  draw(element, traces, { title: { text: "Epoch" }, range: empty ? [0, 30] : undefined }, metric);
+  draw("curves", traces, { title: { text: "Epoch" }, range: empty ? [0, 30] : undefined }, metric);
 }

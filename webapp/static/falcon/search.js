@@ -1,19 +1,23 @@
 import { drawCurves, drawScores } from "./charts.js";
 import { follow } from "./feed.js";
 
-const REDRAW_MS = 400;
-const HEARTBEAT_MS = 2000; // the clock and the reason for waiting change without any event
+// The browser often shares its cores with the training, so it redraws sparingly.
+const REDRAW_MS = 2000;
+const PROMPT_MS = 30;
 
 const byId = (id) => document.getElementById(id);
 const page = byId("search").dataset;
 const runs = new Map();
+const stale = new Set([drawScores, drawCurves]);
 let ended = false;
 let online = true;
-let scheduled = false;
+let hasPoints = false;
+let timer;
 
 function apply(event) {
   const key = `${event.trial} ${event.stage}`;
   const run = runs.get(key);
+  stale.add(drawCurves);
   if (event.type === "trial_started") {
     runs.set(key, { trial: event.trial, full: event.stage === "full", points: [], running: true });
   } else if (event.type === "epochs") {
@@ -21,6 +25,7 @@ function apply(event) {
     for (const point of event.points) run.points.splice(point[0] - 1, Infinity, point);
   } else if (run) {
     Object.assign(run, { running: false, score: event.score });
+    stale.add(drawScores);
   } else if (event.type === "status" && !["queued", "running"].includes(event.status)) {
     ended = true;
     runs.forEach((each) => (each.running = false));
@@ -28,30 +33,25 @@ function apply(event) {
   }
 }
 
-function drawCharts() {
-  drawScores(byId("scores"), [...runs.values()], page);
-  drawCurves(byId("curves"), [...runs.values()], page);
-}
-
-async function refresh() {
+function redraw() {
+  if (!ended) redrawIn(REDRAW_MS); // the clock and the reason for waiting change without events
+  if (document.hidden) return;
   const url = `${page.live}?status=${byId("status").textContent}`;
-  await htmx.ajax("GET", url, { source: "#search", swap: "none" }).catch(() => {});
+  if (online) htmx.ajax("GET", url, { source: "#search", swap: "none" }).catch(() => {});
+  stale.forEach((draw) => draw([...runs.values()], page));
+  stale.clear();
 }
 
-function scheduleRedraw(delay = REDRAW_MS) {
-  if (scheduled) return;
-  scheduled = true;
-  setTimeout(() => {
-    scheduled = false;
-    drawCharts();
-    if (online) refresh();
-  }, delay);
+function redrawIn(delay) {
+  clearTimeout(timer);
+  timer = setTimeout(redraw, delay);
 }
 
 const stop = follow(page.socket, {
   onEvent(event) {
     apply(event);
-    scheduleRedraw();
+    if (event.type === "status" || (event.points && !hasPoints)) redrawIn(PROMPT_MS);
+    hasPoints ||= Boolean(event.points);
   },
   onConnection(open) {
     online = open;
@@ -59,6 +59,9 @@ const stop = follow(page.socket, {
   },
 });
 
-scheduleRedraw(50);
-setInterval(() => ended || scheduleRedraw(), HEARTBEAT_MS);
-matchMedia("(prefers-color-scheme: dark)").addEventListener("change", drawCharts);
+redrawIn(PROMPT_MS);
+document.addEventListener("visibilitychange", redraw);
+matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => {
+  stale.add(drawScores).add(drawCurves);
+  redraw();
+});

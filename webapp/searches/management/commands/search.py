@@ -49,7 +49,6 @@ class Command(commands.Command):
         given = ("strategy", "trials", "seed", "time_limit", "concurrency")
         plan = Plan(_space(options["space"]), **{name: options[name] for name in given})
         device = Device.named(options["device"])
-        plan = replace(plan, concurrency=plan.concurrency_for(device.slots))
         # Started first, the training processes import torch while the data is read.
         slots = Slots(replace(device, slots=min(device.slots, plan.concurrency_for(device.slots))))
         data = read_data(options)
@@ -59,7 +58,7 @@ class Command(commands.Command):
         del data
         for warning in dataset.report["warnings"]:
             self.stderr.write(f"Warning: {warning}")
-        search = services.launch(dataset, plan)
+        search = services.launch(dataset, plan, device.slots)
         try:
             _run(search, slots)
             result = summary.result(search) | {"seconds": round(time.monotonic() - began, 3)}

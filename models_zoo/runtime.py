@@ -14,8 +14,9 @@ from models_zoo.errors import OutOfMemory
 from models_zoo.machine import main_memory
 
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3
-USABLE = 0.75
-"""The rest is for the libraries, and for errors of estimation."""
+LIBRARY_BYTES = 2**30
+USABLE = 0.6
+"""Of what the libraries leave. The rest is for fragmentation and errors of estimation."""
 
 
 def use_threads(count: int) -> None:
@@ -31,10 +32,10 @@ def keep_freed_memory() -> None:
         libc.mallopt(M_TRIM_THRESHOLD, 2**30)
 
 
-def usable_memory(device: torch.device) -> float:
+def usable_memory(device: torch.device, share: float = 1.0) -> float:
     """By what the device has and not by what is free, so that a seed's results stay the same."""
-    is_gpu = device.type == "cuda"
-    return USABLE * (torch.cuda.mem_get_info(device)[1] if is_gpu else main_memory())
+    own = share * (torch.cuda.mem_get_info(device)[1] if device.type == "cuda" else main_memory())
+    return USABLE * max(own - LIBRARY_BYTES, own / 4)
 
 
 @contextmanager

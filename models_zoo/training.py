@@ -84,7 +84,7 @@ class Trainer:
             assert outcome is not None
             return outcome
 
-        return self.family.shrinking(blueprint, share * usable_memory(self.family.device), within)
+        return self.family.shrinking(blueprint, usable_memory(self.family.device, share), within)
 
 
 class Run:

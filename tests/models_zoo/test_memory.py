@@ -6,7 +6,7 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from models_zoo.blueprint import SETTINGS, Blueprint
 from models_zoo.datasets import read_dataset
 from models_zoo.families.sampling import neighbourhood
-from models_zoo.runtime import usable_memory
+from models_zoo.machine import main_memory
 from models_zoo.training import Run, Trainer
 from tests.samples import node_arrays, write_npz
 
@@ -48,7 +48,7 @@ def test_no_tensor_grows_with_edges_times_width(tmp_path, device, layer):
 @pytest.mark.parametrize("layer", [{"aggregation": "sum"}, {"convolution": "gcn"}], ids=str)
 def test_a_design_that_does_not_fit_learns_from_samples(tmp_path, layer):
     trainer, blueprint = trainer_on(tmp_path, 3000), Blueprint(layers=2, width=16, **layer)
-    share = trainer.family.whole_bytes(blueprint) / usable_memory(torch.device("cpu")) / 2
+    share = 3 * trainer.family.whole_bytes(blueprint) / main_memory()
     whole, sampled = trainer.train(blueprint, 30, 0), trainer.train(blueprint, 8, 0, share=share)
     assert (whole.sampled, sampled.sampled) == (False, True)
     assert sampled.best.score > whole.best.score - 0.04

@@ -6,7 +6,6 @@ from operator import methodcaller
 import pytest
 from django.utils import timezone
 
-from models_zoo.machine import main_memory
 from webapp.jobs import queue
 from webapp.jobs.devices import Device
 from webapp.jobs.models import Job
@@ -126,9 +125,13 @@ def test_finalists_keep_to_the_concurrency(dataset):
     assert play(search, [0.6, 0.7]) == 0.7
 
 
-def test_concurrency_is_capped_by_slots_budget_and_memory():
+def test_concurrency_is_capped_by_slots_budget_and_size(dataset, monkeypatch):
     assert [Plan(trials=30).concurrency_for(slots) for slots in (2, 64)] == [2, 5]
-    assert Plan(trials=30).concurrency_for(64, data_bytes=main_memory() // 5) == 1
+    assert services.usable_slots(8, dataset) == 8
+    dataset.report["nodes"] = services.LARGE_GRAPH
+    assert services.usable_slots(8, dataset) == 4
+    monkeypatch.setattr(services, "main_memory", lambda: 9 * dataset.arrays_path.stat().st_size)
+    assert services.usable_slots(8, dataset) == 2
 
 
 def test_training_time_counts_overlapping_runs_once(dataset):

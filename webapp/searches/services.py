@@ -23,6 +23,8 @@ from webapp.searches.models import Search, Status
 MAX_TRIALS = 10_000
 MAX_SEED = 2**63 - 1
 MAX_CONCURRENCY = 256
+LARGE_GRAPH = 100_000
+"""From this many nodes, two threads do four fifths of two trials' work in half the memory."""
 DEMO_NAME = "Handwritten digits (demo)"
 DEMO_TRIALS = 20
 
@@ -51,13 +53,16 @@ class Plan:
             raise SpaceError(f"The concurrency must lie between 1 and {MAX_CONCURRENCY}.")
         return space
 
-    def concurrency_for(self, slots: int, data_bytes: int = 0) -> int:
-        """The more trials are pending, the less each proposal knows, so the budget caps it.
+    def concurrency_for(self, slots: int) -> int:
+        """The more trials are pending, the less each proposal knows, so the budget caps it."""
+        return self.concurrency or min(slots, max(2, self.trials // 6), self.trials)
 
-        So does memory, as each training process holds the data, both raw and encoded.
-        """
-        room = max(1, main_memory() // (4 * data_bytes + 1))
-        return self.concurrency or min(slots, room, max(2, self.trials // 6), self.trials)
+
+def usable_slots(slots: int, dataset: Dataset) -> int:
+    """Each training process holds the data, both raw and encoded."""
+    if dataset.task.startswith("node") and dataset.report["nodes"] >= LARGE_GRAPH:
+        slots //= 2
+    return max(1, min(slots, main_memory() // (4 * dataset.arrays_path.stat().st_size)))
 
 
 def launch(dataset: Dataset, plan: Plan, slots: int | None = None) -> Search:
@@ -78,7 +83,7 @@ def launch(dataset: Dataset, plan: Plan, slots: int | None = None) -> Search:
             budget=plan.trials,
             seed=plan.seed,
             time_limit=plan.time_limit,
-            concurrency=plan.concurrency_for(slots, dataset.arrays_path.stat().st_size),
+            concurrency=plan.concurrency_for(usable_slots(slots, dataset)),
         )
         search.folder.mkdir()
         loop.change(search)

@@ -70,7 +70,8 @@ def pyg_trainer(name: str, device: str) -> Any:
     return PygTrainer(dataset, Trainer(dataset, device).family)
 
 
-def time_ours(name: str, design: Design, device: str, threads: int) -> float:
+def time_ours(name: str, design: Design, device: str, threads: int, bfloat16: bool) -> float:
+    our_trainer(name, device).bfloat16 = bfloat16
     run, numbers = Run(our_trainer(name, device), Blueprint.of(design), EPOCHS, seed=0), count(1)
     use_threads(threads)
     return seconds_an_epoch(lambda: run.epoch(next(numbers)))
@@ -84,7 +85,9 @@ def time_pyg(name: str, design: Design, device: str, threads: int) -> float:
     return seconds_an_epoch(trainer.epoch)
 
 
-def measure(name: str, seed: int, device: str, threads: int) -> list[dict[str, Any]]:
+def measure(
+    name: str, seed: int, device: str, threads: int, bfloat16: bool
+) -> list[dict[str, Any]]:
     rng, rows = np.random.default_rng([seed, NAMES.index(name)]), []
     designs = [d for preset, n in DRAWS[paper_space(name)].items() for d in draw(preset, n, rng)]
     spawn = get_context("spawn")
@@ -92,7 +95,7 @@ def measure(name: str, seed: int, device: str, threads: int) -> list[dict[str, A
         for design in designs:
             arguments = name, design, device, threads
             times = {
-                "ours": ours.submit(time_ours, *arguments).result(),
+                "ours": ours.submit(time_ours, *arguments, bfloat16).result(),
                 "pyg": pyg.submit(time_pyg, *arguments).result(),
             }
             rows.append(times | {"ratio": times["pyg"] / times["ours"], "design": design})
@@ -106,13 +109,15 @@ def main() -> None:
     parser.add_argument("--data", nargs="+", default=NAMES, choices=NAMES)
     parser.add_argument("--device", default="cpu")
     parser.add_argument("--threads", type=int, default=1)
+    parser.add_argument("--bfloat16", action="store_true", help="for our training step")
     given = parser.parse_args()
     given.results.mkdir(parents=True, exist_ok=True)
     ratios: dict[str, list[float]] = {}
     for name in given.data:
-        kept = given.results / f"{name}-{given.seed}-{given.device}-{given.threads}.json"
+        settings = name, given.seed, given.device, given.threads, given.bfloat16
+        kept = given.results / f"{'-'.join(map(str, settings))}.json"
         if not kept.exists():
-            kept.write_text(json.dumps(measure(name, given.seed, given.device, given.threads)))
+            kept.write_text(json.dumps(measure(*settings)))
         rows = json.loads(kept.read_text())
         ours, pyg = (1e3 * geometric_mean(row[side] for row in rows) for side in ("ours", "pyg"))
         worst = min(rows, key=lambda row: row["ratio"])

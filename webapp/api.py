@@ -25,7 +25,7 @@ for kind in USER_ERRORS:
 
 @api.exception_handler(ValidationError)
 def _invalid(request: HttpRequest, error: ValidationError) -> HttpResponse:
-    causes = "; ".join(f"{cause['loc'][-1]}: {cause['msg']}" for cause in error.errors)
+    causes = "; ".join(f"{cause['loc'][:3][-1]}: {cause['msg']}" for cause in error.errors)
     return api.create_response(request, {"detail": causes}, status=422)
 
 

@@ -31,12 +31,10 @@ class Died(Exception):
 
 
 class Child:
-    def __init__(self, device: str, niceness: int) -> None:
+    def __init__(self, device: str) -> None:
         context = multiprocessing.get_context("spawn")  # CUDA cannot follow a fork
         self._pipe, far_end = context.Pipe()
-        self._process = context.Process(
-            target=_serve, args=(far_end, device, niceness), daemon=True
-        )
+        self._process = context.Process(target=_serve, args=(far_end, device), daemon=True)
         self._process.start()
         far_end.close()
 
@@ -66,8 +64,7 @@ class Child:
         self._process.join()
 
 
-def _serve(pipe: Connection, device: str, niceness: int) -> None:
-    os.nice(niceness)
+def _serve(pipe: Connection, device: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     # Threads that spin while they wait would starve each other whenever the cores are shared.

@@ -4,7 +4,6 @@ import logging
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 from operator import methodcaller
 from queue import LifoQueue
 from threading import Event
@@ -29,13 +28,13 @@ class Stopping(Exception):
 
 
 class Slots:
-    def __init__(self, device: Device, niceness: int = 0) -> None:
+    def __init__(self, device: Device) -> None:
         self.device = device
         self.stopping = Event()
         # Last in, first out: a light load stays with the process that has its data.
         self._idle: LifoQueue[Slot] = LifoQueue()
         for _ in range(device.slots):
-            self._idle.put(Slot(device, self.stopping, niceness))
+            self._idle.put(Slot(device, self.stopping))
 
     @property
     def idle(self) -> int:
@@ -53,11 +52,10 @@ class Slots:
 
 
 class Slot:
-    def __init__(self, device: Device, stopping: Event, niceness: int) -> None:
+    def __init__(self, device: Device, stopping: Event) -> None:
         self.device = device
         self.stopping = stopping
-        self._new_child = partial(Child, device.name, niceness)
-        self.child = self._new_child()
+        self.child = Child(device.name)
 
     def run(self, job: Job) -> None:
         if not self.child.alive:
@@ -106,4 +104,4 @@ class Slot:
     def _replace_child(self) -> None:
         self.child.kill()
         if not self.stopping.is_set():
-            self.child = self._new_child()
+            self.child = Child(self.device.name)

@@ -16,7 +16,7 @@ function draw(id, traces, xaxis, metric) {
     hovermode: "closest",
     uirevision: "keep the reader's zoom",
   };
-  if (!traces.some((trace) => trace.x.length)) layout.yaxis.range = [0, 1];
+  if (!traces.some((trace) => trace.y.some(Number.isFinite))) layout.yaxis.range = [0, 1];
   Plotly.react(id, traces, layout, { displayModeBar: false, responsive: true });
 }
 

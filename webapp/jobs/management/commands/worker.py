@@ -24,7 +24,7 @@ class Command(commands.Command):
         chosen = Device.named(device, sharing=one_of or 1)
         commands.migrate()
         broker.prepare()
-        slots = tasks.app.slots = Slots(chosen, niceness=10)  # pages come before training
+        slots = tasks.app.slots = Slots(chosen)
         worker_shutting_down.connect(lambda **_: slots.stopping.set(), weak=False)
         watch = Thread(target=reconciler.watch, args=(slots,), daemon=True)
         watch.start()

@@ -121,11 +121,8 @@ class Run:
             self.blueprint.lr * (1 + math.cos(math.pi * (number - 1) / self.epochs)) / 2
         )
         mean_loss, logits = self.replay(self.on_device) if self.replay else self.on_device()
-        loss, found, labels = (
-            mean_loss.item(),
-            probabilities(logits),
-            self.trainer.validation_labels,
-        )
+        loss, found = mean_loss.item(), probabilities(logits)
+        labels = self.trainer.validation_labels
         if not math.isfinite(loss) or not np.isfinite(found).all():
             raise TrainingError("The loss turned NaN. A lower learning rate may help.")
         surprise = -np.log(found[np.arange(len(labels)), labels].clip(1e-300)).mean()

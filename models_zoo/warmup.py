@@ -1,4 +1,4 @@
-"""A tiny search that touches every lazy import and compiled loop, so that no real trial waits.
+"""A tiny search that loads the optimiser and the layers' loops, so that a real trial need not.
 
 The first one on a machine compiles the loops and caches them. `make install` runs it for that.
 """

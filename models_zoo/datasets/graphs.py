@@ -114,9 +114,13 @@ class Graphs:
         return examples if self.level == "node" else spans(self.starts, examples)
 
 
+def span_sizes(starts: Indices, rows: Indices) -> Indices:
+    return starts[rows + 1] - starts[rows]
+
+
 def spans(starts: Indices, rows: Indices) -> Indices:
     """All positions from starts[row] up to starts[row + 1], for one row after another."""
-    sizes = starts[rows + 1] - starts[rows]
+    sizes = span_sizes(starts, rows)
     return np.repeat(starts[rows] - (sizes.cumsum() - sizes), sizes) + np.arange(sizes.sum())
 
 

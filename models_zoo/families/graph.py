@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from models_zoo.blueprint import Blueprint
-from models_zoo.datasets.graphs import Indices, spans
+from models_zoo.datasets.graphs import Indices, span_sizes, spans
 from models_zoo.families.base import Batch, Family, size_of
 from models_zoo.nn.graph import Graph
 
@@ -25,11 +25,10 @@ class GraphFamily(Family):
     def collate(self, examples: Indices, places: Indices) -> Batch:
         graphs, links, chosen = self.graphs, self.graphs.links, examples[places]
         nodes = graphs.nodes_of(chosen)
-        arcs, degrees = spans(links.indptr, nodes), links.indptr[nodes + 1] - links.indptr[nodes]
+        arcs, degrees = spans(links.indptr, nodes), span_sizes(links.indptr, nodes)
         sources = links.indices[arcs] + np.repeat(np.arange(len(nodes)) - nodes, degrees)
         indptr = np.concatenate([[0], degrees.cumsum()])
-        sizes = graphs.starts[chosen + 1] - graphs.starts[chosen]
-        starts = np.concatenate([[0], sizes.cumsum()])
+        starts = np.concatenate([[0], span_sizes(graphs.starts, chosen).cumsum()])
         arrays = indptr.astype(np.int32), sources.astype(np.int32), self.edge_features[arcs], starts
         graph = Graph(*map(self.tensor, arrays))
         return Batch(self.inputs(self.features[nodes]), graph, None, self.tensor(places))
@@ -56,7 +55,7 @@ class GraphLoader:
         return self._batches(count, int(rng.integers(SHUFFLES)), rng.permutation(count))
 
     def in_order(self, blueprint: Blueprint, memory: float) -> Iterator[Batch]:
-        nodes = np.diff(self.family.graphs.starts)[self.examples].sum()
+        nodes = span_sizes(self.family.graphs.starts, self.examples).sum()
         count = int(np.clip(nodes // EVALUATION_NODES, 1, len(self.examples)))
         return self._batches(count, None, np.arange(count))
 

@@ -7,7 +7,7 @@ import numpy as np
 from torch import Tensor
 
 from models_zoo.blueprint import Blueprint
-from models_zoo.datasets.graphs import Indices
+from models_zoo.datasets.graphs import Indices, span_sizes
 from models_zoo.families.base import Batch, Family, size_of
 from models_zoo.families.sampling import arcs_among, neighbourhood
 from models_zoo.nn.graph import Graph
@@ -44,7 +44,7 @@ class NodeFamily(Family):
     def part(self, nodes: Indices) -> tuple[Tensor | SparseMatrix, Graph]:
         links = self.graphs.links
         indptr, sources, arcs = arcs_among(links.indptr, links.indices, nodes)
-        starts, degrees = np.array([0, len(nodes)]), links.indptr[nodes + 1] - links.indptr[nodes]
+        starts, degrees = np.array([0, len(nodes)]), span_sizes(links.indptr, nodes)
         arrays = indptr, sources, self.edge_features[arcs], starts, degrees
         return self.inputs(self.features[nodes]), Graph(*map(self.tensor, arrays))
 

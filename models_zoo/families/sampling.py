@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from models_zoo.datasets.graphs import Indices, Links
+from models_zoo.datasets.graphs import Indices, Links, span_sizes
 from models_zoo.nn.kernels import Array, serial
 
 FANOUT = 10
@@ -17,10 +17,7 @@ def neighbourhood(
         frontier = found[-1]
         taken[frontier] = True
         room -= len(frontier)
-        firsts, degrees = (
-            links.indptr[frontier],
-            links.indptr[frontier + 1] - links.indptr[frontier],
-        )
+        firsts, degrees = links.indptr[frontier], span_sizes(links.indptr, frontier)
         # Even steps from a random start take every neighbour of a node that has few.
         steps = (np.arange(FANOUT) + rng.random((len(frontier), 1))) / FANOUT
         arcs = (firsts[:, None] + (steps * degrees[:, None]).astype(int))[degrees > 0]

@@ -18,7 +18,7 @@ def matched_width(blueprint: Blueprint, reference: Blueprint) -> int:
         return blueprint.width
     budget = _size_by_width(reference)(reference.width or 0)
     exact = max(float((_size_by_width(blueprint) - budget).roots().real.max()), 1)
-    # Matrix products run half as fast again where the width fills whole vector registers.
+    # Matrix products run faster where the width fills whole vector registers.
     aligned = (step * round(exact / step) for step in (16, 8, 4, 2))
     return next((w for w in aligned if abs(w - exact) <= TOLERANCE * exact), round(exact))
 

@@ -63,12 +63,12 @@ class Graph:
     def scales(self, norm: Norm) -> Scales:
         if norm not in self._scales:
             looped, present = norm.startswith("looped"), self.degrees.clamp(1).float()
-            degrees = present if self.full_degrees is None else self.full_degrees.clamp(1).float()
+            full = self.degrees if self.full_degrees is None else self.full_degrees
+            degrees = full.clamp(1).float()
             left = right = torch.ones_like(present)
             if norm == "mean":
                 left = 1 / degrees
             elif norm.endswith("symmetric"):
-                full = self.degrees if self.full_degrees is None else self.full_degrees
                 left = right = (full + 1.0 if looped else degrees).rsqrt()
             self._scales[norm] = Scales(left * (degrees / present), right, left * right * looped)
         return self._scales[norm]

@@ -23,9 +23,8 @@ class SparseMatrix:
 
     @classmethod
     def from_scipy(cls, matrix: csr_array, device: torch.device) -> Self:
-        parts = (torch.from_numpy(p).to(device) for p in (matrix.indptr, matrix.indices))
-        indptr, indices = parts
-        values = torch.from_numpy(matrix.data).to(device)
+        parts = matrix.indptr, matrix.indices, matrix.data
+        indptr, indices, values = (torch.from_numpy(part).to(device) for part in parts)
         return cls(indptr, indices, values, lambda: cls.from_scipy(matrix.T.tocsr(), device))
 
     @classmethod

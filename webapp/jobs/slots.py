@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from operator import methodcaller
+from pathlib import Path
 from queue import LifoQueue
 from threading import Event
 from typing import Any
@@ -60,6 +61,15 @@ class Slot:
     def run(self, job: Job) -> None:
         if not self.child.alive:
             self._replace_child()
+        self._written: Path | None = None
+        try:
+            self._conclude(job)
+        except queue.Revoked:
+            if self._written:  # the process may have finished its file before it heard
+                self._written.unlink(missing_ok=True)
+            raise
+
+    def _conclude(self, job: Job) -> None:
         try:
             outcome = self._follow(job)
         except Exception as error:
@@ -77,6 +87,7 @@ class Slot:
     def _follow(self, job: Job) -> Callable[[Handler], None]:
         """See the job through, and return what tells its handler how it ended."""
         call = queue.holding(job, methodcaller("start", self.device))
+        self._written = call.arguments.get("out")
         reports: list[Any] = []
         renewed = time.monotonic()
         for kind, content in self.child.run(call, TICK / 2):

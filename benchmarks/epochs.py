@@ -19,8 +19,9 @@ import numpy as np
 import torch
 
 from benchmarks.common import data_path, paper_space
-from models_zoo.blueprint import Blueprint
-from models_zoo.datasets import read_dataset
+from models_zoo.blueprints import GraphBlueprint
+from models_zoo.datasets.reading import read_dataset
+from models_zoo.families.messages import MessageFamily
 from models_zoo.runtime import use_threads
 from models_zoo.spaces import space_for
 from models_zoo.training import Run, Trainer
@@ -67,12 +68,17 @@ def pyg_trainer(name: str, device: str) -> Any:
     from benchmarks.pyg_training import PygTrainer
 
     dataset = read_dataset(data_path(name))
-    return PygTrainer(dataset, Trainer(dataset, device).family)
+    family = Trainer(dataset, device).family
+    assert isinstance(family, MessageFamily)
+    return PygTrainer(dataset, family)
 
 
 def time_ours(name: str, design: Design, device: str, threads: int, bfloat16: bool) -> float:
     our_trainer(name, device).bfloat16 = bfloat16
-    run, numbers = Run(our_trainer(name, device), Blueprint.of(design), EPOCHS, seed=0), count(1)
+    run, numbers = (
+        Run(our_trainer(name, device), GraphBlueprint.of(design), EPOCHS, seed=0),
+        count(1),
+    )
     use_threads(threads)
     return seconds_an_epoch(lambda: run.epoch(next(numbers)))
 
@@ -81,7 +87,7 @@ def time_pyg(name: str, design: Design, device: str, threads: int) -> float:
     torch.set_num_threads(threads)
     torch.manual_seed(0)
     trainer = pyg_trainer(name, device)
-    trainer.start(Blueprint.of(design), EPOCHS)
+    trainer.start(GraphBlueprint.of(design), EPOCHS)
     return seconds_an_epoch(trainer.epoch)
 
 

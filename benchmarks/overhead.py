@@ -18,7 +18,7 @@ from playwright.sync_api import Page, sync_playwright
 
 from benchmarks.common import data_path, paper_space
 from benchmarks.epochs import our_trainer
-from models_zoo.blueprint import Blueprint
+from models_zoo.blueprints import GraphBlueprint
 from models_zoo.spaces import space_for
 from search import Design, Space, Study, Trial
 from search.schedule import Schedule, training_seed
@@ -70,7 +70,7 @@ def _propose(name: str, seed: int, trials: list[Trial]) -> Design:
 
 
 def _train(name: str, seed: int, trial: Trial, epochs: int) -> Trial:
-    blueprint, seed = Blueprint.of(trial.design), training_seed(seed, trial.number)
+    blueprint, seed = GraphBlueprint.of(trial.design), training_seed(seed, trial.number)
     best = our_trainer(name, "cpu").train(blueprint, epochs, seed).best
     return Trial(trial.number, trial.design, True, best.score, best.hits)
 

@@ -10,7 +10,7 @@ from torch_geometric.data import Data
 from torch_geometric.typing import OptTensor
 from torch_geometric.utils import coalesce, remove_self_loops, scatter
 
-from models_zoo.blueprint import Blueprint
+from models_zoo.blueprints import GraphBlueprint
 from models_zoo.nn.network import Shape
 
 ACTIVATIONS = {"relu": nn.ReLU, "swish": nn.SiLU, "prelu": nn.PReLU}
@@ -67,7 +67,7 @@ class EdgePooling(gnn.EdgePooling):
 POOLINGS = {"topk": gnn.TopKPooling, "sag": gnn.SAGPooling, "pan": PANPooling, "edge": EdgePooling}
 
 
-def convolution(blueprint: Blueprint, inputs: int, shape: Shape) -> nn.Module:
+def convolution(blueprint: GraphBlueprint, inputs: int, shape: Shape) -> nn.Module:
     width, bias = shape.width, not blueprint.batch_norm
     match blueprint.convolution:
         case "gcn":
@@ -87,7 +87,7 @@ def convolution(blueprint: Blueprint, inputs: int, shape: Shape) -> nn.Module:
 
 
 class Network(nn.Module):
-    def __init__(self, blueprint: Blueprint, shape: Shape) -> None:
+    def __init__(self, blueprint: GraphBlueprint, shape: Shape) -> None:
         super().__init__()
         self.blueprint, width = blueprint, shape.width
 

@@ -11,19 +11,19 @@ from torch_geometric.data import Data
 from torch_geometric.loader import DataLoader
 
 from benchmarks.pyg_model import Network
-from models_zoo.blueprint import Blueprint
+from models_zoo.blueprints import GraphBlueprint
 from models_zoo.datasets import Dataset
 from models_zoo.datasets.splits import TRAIN, VALID
-from models_zoo.families import Family
+from models_zoo.families.messages import MessageFamily
 from models_zoo.metrics import METRICS
 
 
-def as_pyg(family: Family) -> list[Data]:
+def as_pyg(family: MessageFamily, labels: np.ndarray) -> list[Data]:
     """One Data for each graph, with dense features, as PyG's own data sets have them."""
     graphs, links, found = family.graphs, family.graphs.links, []
     x = torch.tensor(csr_array(family.features).toarray())
     edge_index = torch.tensor(np.stack([links.indices, np.repeat(range(len(x)), links.degrees)]))
-    edge_attr, y = torch.tensor(family.edge_features), torch.tensor(graphs.labels)
+    edge_attr, y = torch.tensor(family.edge_features), torch.tensor(labels)
     for number, (first, end) in enumerate(zip(graphs.starts, graphs.starts[1:], strict=False)):
         arcs = slice(links.indptr[first], links.indptr[end])
         data = Data(x[first:end], edge_index[:, arcs].long() - int(first))
@@ -34,14 +34,14 @@ def as_pyg(family: Family) -> list[Data]:
 
 
 class PygTrainer:
-    def __init__(self, dataset: Dataset, family: Family) -> None:
+    def __init__(self, dataset: Dataset, family: MessageFamily) -> None:
         self.family, self.metric = family, METRICS[dataset.metric]
         self.parts = {part: dataset.part(part) for part in (TRAIN, VALID)}
-        self.data = as_pyg(family)
+        self.data = as_pyg(family, dataset.targets.strata)
         if family.graphs.level == "node":
             self.data[0].to(family.device)
 
-    def start(self, blueprint: Blueprint, epochs: int) -> None:
+    def start(self, blueprint: GraphBlueprint, epochs: int) -> None:
         self.blueprint = blueprint
         self.network = Network(blueprint, self.family.shape(blueprint)).to(self.family.device)
         self.optimiser = torch.optim.Adam(
@@ -59,7 +59,8 @@ class PygTrainer:
         self.network.eval()
         with torch.no_grad():
             logits, labels = map(torch.cat, zip(*self._outputs(VALID), strict=True))
-        return self.metric(labels.cpu().numpy(), logits.cpu().double().softmax(dim=1).numpy())
+        found = logits.cpu().double().softmax(dim=1).numpy()
+        return self.metric.score(labels.cpu().numpy()[:, None], found[:, None])
 
     def _outputs(self, part: int) -> Iterator[tuple[Tensor, Tensor]]:
         if self.family.graphs.level == "node":

@@ -1,28 +1,32 @@
-"""model.zip: safetensors weights, a JSON manifest and a model card."""
+"""model.zip: safetensors weights, a JSON manifest, a model card and, for images, ONNX."""
 
 import json
 import zlib
 from pathlib import Path
-from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 import safetensors.torch
 from safetensors import SafetensorError
 
+from models_zoo import onnx_export
 from models_zoo.card import model_card
 from models_zoo.errors import DataError
 from models_zoo.manifest import FORMAT_VERSION, Manifest
 from models_zoo.model import Model
 
-MANIFEST, WEIGHTS, CARD = "manifest.json", "weights.safetensors", "README.md"
+MANIFEST, WEIGHTS, CARD, ONNX = "manifest.json", "weights.safetensors", "README.md", "model.onnx"
 MAX_BYTES = {MANIFEST: 2**28, WEIGHTS: 2**33}
 DAMAGE = (BadZipFile, zlib.error, SafetensorError, KeyError, TypeError, ValueError, RuntimeError)
 
 
 def write(model: Model, path: Path) -> None:
+    """Weights hardly shrink, so they are stored as they are."""
     with ZipFile(path, "w", ZIP_DEFLATED) as archive:
         archive.writestr(MANIFEST, model.manifest.model_dump_json(indent=1))
-        archive.writestr(WEIGHTS, safetensors.torch.save(model.network.state_dict()))
-        archive.writestr(CARD, model_card(model.manifest, model.network.size))
+        archive.writestr(WEIGHTS, safetensors.torch.save(model.network.weights()), ZIP_STORED)
+        if exported := onnx_export.exported(model):
+            archive.writestr(ONNX, exported, ZIP_STORED)
+        archive.writestr(CARD, model_card(model.manifest, model.network.size, bool(exported)))
 
 
 def read(path: Path, device: str) -> Model:

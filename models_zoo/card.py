@@ -2,18 +2,19 @@
 
 import re
 
+from models_zoo.errors import some
 from models_zoo.manifest import Manifest
 
 
-def model_card(manifest: Manifest, parameters: int) -> str:
+def model_card(manifest: Manifest, parameters: int, has_onnx: bool) -> str:
     search, split = manifest.search, manifest.split
-    design = "\n".join(f"| {name} | {value} |" for name, value in manifest.design.items())
+    design = "\n".join(f"| {k} | {_as_text(str(v))} |" for k, v in manifest.design.items())
+    classes = f", as one of {len(manifest.labels)} classes" if manifest.labels else ""
     return f"""\
-# A {manifest.level} classifier for {_as_text(search.data)}
+# A model of {manifest.task.replace("-", " ")} for {_as_text(search.data)}
 
 FALCON AutoML chose it from {search.trials} designs ({search.strategy}, seed {search.seed}).
-It has {parameters:,} parameters and a width of {manifest.width}, and tells \
-{len(manifest.labels)} classes apart.
+It has {parameters:,} parameters, and predicts {_as_text(some(manifest.targets, 20))}{classes}.
 
 | part | examples | {manifest.metric} |
 |---|---|---|
@@ -36,7 +37,22 @@ or, in Python:
 
     import models_zoo
     models_zoo.load("model.zip").predict("NEW_DATA")
-"""
+{_for_images(manifest, has_onnx)}"""
+
+
+def _for_images(manifest: Manifest, has_onnx: bool) -> str:
+    if not (backbone := manifest.backbone):
+        return ""
+    notes, side = "", manifest.side
+    if has_onnx:
+        notes += (
+            f"\n`model.onnx` takes `images`, uint8 of shape (N, {side}, {side}, 3):"
+            " upright RGB, resized without cropping.\nIt gives `probabilities`, in the order of"
+            " `labels` in manifest.json.\n"
+        )
+    if backbone.licence:
+        notes += f"\nThe pretrained weights came under the licence {_as_text(backbone.licence)}.\n"
+    return notes
 
 
 def _as_text(name: str) -> str:

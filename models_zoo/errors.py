@@ -1,9 +1,19 @@
 from collections.abc import Iterable
 from itertools import islice
+from typing import Any
 
 
 class DataError(ValueError):
     """A file or an option that cannot be used. The message is written for the user."""
+
+
+class NeedsInput(DataError):
+    """The file leaves the value of a data option open."""
+
+    def __init__(self, message: str, question: dict[str, Any]) -> None:
+        super().__init__(message)
+        self.question = question
+        """The `doubt`, the `option`, its `candidates`, and a `preview` of the table."""
 
 
 class TrainingError(RuntimeError):

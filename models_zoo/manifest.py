@@ -1,11 +1,18 @@
 """All that a model needs beside its weights, and what is known of it."""
 
+from dataclasses import dataclass
+from typing import Annotated
+
 from pydantic import BaseModel, Field
 
+from models_zoo.blueprints import Blueprint, blueprint_type
+from models_zoo.datasets.dataset import Schema
 from models_zoo.features import Featuriser
+from models_zoo.objectives import Classification, Regression
 from search import Design
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""Fields that a version adds have defaults, which are right for the versions before it."""
 
 
 class Provenance(BaseModel):
@@ -15,13 +22,30 @@ class Provenance(BaseModel):
     seed: int
 
 
+@dataclass(frozen=True)
+class Backbone:
+    architecture: str
+    resolution: Annotated[int, Field(ge=1, le=2048)]
+    mean: list[float]
+    std: list[float]
+    licence: str = ""
+
+
 class Manifest(BaseModel):
     format_version: int = FORMAT_VERSION
-    task: str = Field(pattern="^(node|graph)-classification$")
+    task: str = Field(pattern="^(node|graph|image)-(classification|regression)$")
     design: Design
-    width: int = Field(ge=1)
-    preprocessing: Featuriser
-    labels: list[str] = Field(min_length=1)
+    reading: Schema = Schema()
+    targets: list[str] = Field(["label"], min_length=1)
+    labels: list[str]
+    regression: Regression | None = None
+    typical_errors: list[float | None] = []
+    """In regression, each target's RMSE on the validation part."""
+    width: int | None = Field(None, ge=1)
+    preprocessing: Featuriser | None = None
+    backbone: Backbone | None = None
+    side: int = Field(0, ge=0, le=2048)
+    """Of the squares that images are decoded into."""
     metric: str
     validation: float
     test: float | None = None
@@ -33,3 +57,11 @@ class Manifest(BaseModel):
     @property
     def level(self) -> str:
         return self.task.partition("-")[0]
+
+    @property
+    def blueprint(self) -> Blueprint:
+        return blueprint_type(self.task).of(self.design)
+
+    @property
+    def objective(self) -> Classification | Regression:
+        return self.regression or Classification(len(self.targets), len(self.labels))

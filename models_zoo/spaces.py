@@ -9,16 +9,27 @@ from typing import Any
 
 from ruamel.yaml import YAML, YAMLError
 
-from models_zoo.blueprint import SETTINGS, Setting
+from models_zoo.blueprints import BLUEPRINTS, Setting, blueprint_type
 from search import Space, SpaceError
 from search.dimensions import Dimension
 
-PRESETS = ("default", "paper-node", "paper-graph", "paper-reddit")
+PRESETS = (
+    *("default", "paper-node", "paper-graph", "paper-reddit"),
+    *("paper-image-hparams", "paper-image-cells"),
+)
+DEFAULTS = {"node": "paper-node", "graph": "paper-graph", "image": "default-image"}
 MAX_DOCUMENT = 100_000
 
 
 def settings_for(task: str) -> dict[str, Setting]:
-    return {n: s for n, s in SETTINGS.items() if task.startswith("graph") or not s.graphs_only}
+    settings = blueprint_type(task).settings()
+    return {n: s for n, s in settings.items() if task.startswith("graph") or not s.graphs_only}
+
+
+def epochs_for(task: str, space: Space) -> tuple[int, int]:
+    """Of a warm-up and of full training."""
+    values = {dimension.name: dimension.values for dimension in space.dimensions}
+    return blueprint_type(task).epochs(values)
 
 
 def space_for(task: str, name_or_document: object) -> Space:
@@ -69,14 +80,16 @@ def _preset(name: str, task: str) -> Any:
     if name not in PRESETS:
         raise SpaceError(f"There is no space '{name}'. The presets are {', '.join(PRESETS)}.")
     if name == "default":
-        name = f"paper-{task.partition('-')[0]}"
+        name = DEFAULTS[task.partition("-")[0]]
     return parse((files("models_zoo") / "presets" / f"{name}.yaml").read_text())
 
 
 def _check(dimension: Dimension, task: str) -> None:
     name, settings = dimension.name, settings_for(task)
-    if name in SETTINGS and name not in settings:
-        raise SpaceError(f"'{name}' applies to graph tasks only, and this is {task}.")
+    if name not in settings and (levels := [n for n in BLUEPRINTS if name in settings_for(n)]):
+        raise SpaceError(
+            f"'{name}' applies to {' and '.join(levels)} tasks only, and this is {task}."
+        )
     if name not in settings:
         close = get_close_matches(name, settings, 1)
         hint = f"Did you mean '{close[0]}'?" if close else f"They have {', '.join(settings)}."

@@ -8,8 +8,9 @@ from dataclasses import replace
 import numpy as np
 import torch
 
-from models_zoo.blueprint import Blueprint
+from models_zoo.blueprints import GraphBlueprint
 from models_zoo.datasets import Dataset, Graphs
+from models_zoo.datasets.dataset import Targets
 from models_zoo.datasets.graphs import Attributes, Links
 from models_zoo.datasets.splits import TRAIN, VALID
 from models_zoo.runtime import keep_freed_memory, use_threads
@@ -29,12 +30,14 @@ def warm_up(device: str) -> None:
         starts=np.arange(0, 9, 2),
         nodes=Attributes.of("node", 8, nodes[:, None]),
         links=Links.between(8, nodes[::2], nodes[1::2], Attributes.of("edge", 4, nodes[:4, None])),
-        ids=np.array(list("abcd")),
-        labels=np.array([0, 1, 0, 1]),
-        classes=["0", "1"],
     )
-    dataset = Dataset(pairs, np.array([TRAIN, TRAIN, VALID, VALID], np.int8), "accuracy")
-    for blueprint in (Blueprint(aggregation="max", pooling="edge"), Blueprint(batch_norm=False)):
+    targets = Targets(np.array([[0.0], [1], [0], [1]]), ["label"], ["0", "1"])
+    split = np.array([TRAIN, TRAIN, VALID, VALID], np.int8)
+    dataset = Dataset(pairs, np.array(list("abcd")), targets, split, "accuracy")
+    for blueprint in (
+        GraphBlueprint(aggregation="max", pooling="edge"),
+        GraphBlueprint(batch_norm=False),
+    ):
         Trainer(dataset, device).train(replace(blueprint, layers=2, width=8), epochs=1, seed=0)
     study = Study(Space.from_dict({"dimensions": {"x": {"ordered": [1, 2, 3]}}}), budget=3)
     for score in range(3):

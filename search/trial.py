@@ -17,9 +17,11 @@ class Trial:
     score: float | None = None
     hits: NDArray[np.bool_] | None = None
     """Which validation examples the design got right."""
+    loss: float = 0
+    """On the validation examples. A small set of them gives many designs the same score."""
 
 
 def ranked(trials: Iterable[Trial]) -> list[Trial]:
-    """The scored trials, best first; the earlier one wins a tie."""
-    scored = [(-t.score, t.number, t) for t in trials if t.score is not None]
+    """The scored trials, best first; of equals the one with the lower loss, then the earlier."""
+    scored = [(-t.score, t.loss, t.number, t) for t in trials if t.score is not None]
     return [trial for *_, trial in sorted(scored)]

@@ -7,11 +7,13 @@ from ninja.errors import ValidationError
 from webapp.accounts.api import TokenAuth
 from webapp.datasets.api import router as datasets
 from webapp.errors import USER_ERRORS, Refusal
+from webapp.predictions.api import router as predictions
 from webapp.searches.api import router as searches
 
 api = NinjaAPI(title="FALCON AutoML", auth=TokenAuth())
 api.add_router("/datasets", datasets, tags=["data sets"])
 api.add_router("/searches", searches, tags=["searches"])
+api.add_router("", predictions, tags=["predictions"])
 
 
 def _refused(request: HttpRequest, error: object) -> HttpResponse:

@@ -1,11 +1,12 @@
 """Django stores a whole request body before any view sees it, so its size is capped outside."""
 
 import json
+import re
 from typing import Any
 
 from django.conf import settings
 
-UPLOAD_PATHS = ("/api/datasets", "/datasets/")
+UPLOAD_PATHS = re.compile(r"(/api)?/(datasets|searches/\d+/predictions)")
 
 
 class BodyLimit:
@@ -13,7 +14,7 @@ class BodyLimit:
         self.application = application
 
     async def __call__(self, scope: dict[str, Any], receive: Any, send: Any) -> None:
-        uploads = scope["path"].startswith(UPLOAD_PATHS)
+        uploads = UPLOAD_PATHS.match(scope["path"])
         limit = settings.MAX_UPLOAD_BYTES if uploads else settings.DATA_UPLOAD_MAX_MEMORY_SIZE
         if int(dict(scope["headers"]).get(b"content-length", 0)) > limit:
             return await _refuse(send, limit)

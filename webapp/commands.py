@@ -1,6 +1,8 @@
 """What the commands have in common."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +11,9 @@ from django.core.management import BaseCommand, CommandError, call_command
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
+from tqdm import tqdm
 
+from models_zoo.datasets import progress
 from webapp.errors import USER_ERRORS, Refusal
 
 
@@ -29,6 +33,20 @@ class Command(BaseCommand):
             raise CommandError(error) from error
         except KeyboardInterrupt:
             raise CommandError("Interrupted.", returncode=130) from None
+
+
+@contextmanager
+def progress_bar() -> Iterator[None]:
+    """Of reading and predicting, if that takes a while and a person is watching."""
+    layout = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}"
+    with tqdm(total=1, bar_format=layout, delay=1, leave=False, disable=None, miniters=0) as bar:
+
+        def show(stage: str, share: float | None) -> None:
+            bar.set_description_str(stage, refresh=False)
+            bar.update((share or 0) - bar.n)
+
+        with progress.listening(show):
+            yield
 
 
 def migrate() -> None:

@@ -26,5 +26,5 @@ def spelled(value: object) -> str:
 
 @register.filter
 def words(name: str) -> str:
-    special = {"roc_auc": "ROC-AUC", "f1_micro": "micro-F1"}
+    special = {"roc_auc": "ROC-AUC", "f1_micro": "micro-F1", "rmse": "RMSE", "mae": "MAE"}
     return special.get(name, name.replace("_", " ").replace("-", " "))

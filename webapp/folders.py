@@ -26,6 +26,16 @@ class WithFolder(models.Model):
         return settings.FILES / self.key.hex
 
     @property
+    def upload_folder(self) -> Path:
+        return self.folder / "upload"
+
+    @property
+    def upload_path(self) -> Path:
+        """The one file that was uploaded, or the folder of several."""
+        first, *others = self.upload_folder.iterdir()
+        return self.upload_folder if others else first
+
+    @property
     def scope(self) -> str:
         """What the row's jobs have in common."""
         return self.key.hex

@@ -8,6 +8,7 @@ from webapp.home import prepare_home, secret_key
 HOME = prepare_home()
 STATE = HOME / "state"
 FILES = HOME / "files"
+BENCHMARKS = HOME / "benchmarks"
 
 SECRET_KEY = secret_key(STATE)
 DEBUG = False
@@ -28,6 +29,7 @@ INSTALLED_APPS = [
     "webapp.jobs",
     "webapp.datasets",
     "webapp.searches",
+    "webapp.predictions",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
@@ -86,6 +88,8 @@ LOGIN_REDIRECT_URL = "home"
 SESSION_COOKIE_NAME, CSRF_COOKIE_NAME = "falcon_session", "falcon_csrf"
 
 MAX_UPLOAD_BYTES = 20 * 2**30
+DATA_UPLOAD_MAX_NUMBER_FILES = 500  # each is held open; more go in an archive
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000  # a tick for each column
 FILE_UPLOAD_TEMP_DIR = HOME / "tmp"
 
 STATIC_URL = "/static/"

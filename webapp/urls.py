@@ -5,6 +5,7 @@ from webapp import views
 from webapp.accounts import views as accounts
 from webapp.api import api
 from webapp.datasets import views as datasets
+from webapp.predictions import views as predictions
 from webapp.searches import views as searches
 
 urlpatterns = [
@@ -18,6 +19,7 @@ urlpatterns = [
     path("account/tokens/", accounts.create_token, name="create-token"),
     path("account/tokens/<int:pk>/revoke/", accounts.revoke_token, name="revoke-token"),
     path("datasets/new/", datasets.upload, name="upload"),
+    path("datasets/benchmark/", datasets.benchmark, name="benchmark"),
     path("datasets/<int:pk>/", datasets.detail, name="dataset"),
     path("datasets/<int:pk>/status/", datasets.status, name="dataset-status"),
     path("datasets/<int:pk>/delete/", datasets.delete, name="delete-dataset"),
@@ -30,4 +32,9 @@ urlpatterns = [
     path("searches/<int:pk>/cancel/", searches.cancel, name="cancel"),
     path("searches/<int:pk>/delete/", searches.delete, name="delete-search"),
     path("searches/<int:pk>/model.zip", searches.model, name="model"),
+    path("searches/<int:pk>/predictions/", predictions.create, name="predict"),
+    path("predictions/<int:pk>/", predictions.detail, name="prediction"),
+    path("predictions/<int:pk>/status/", predictions.status, name="prediction-status"),
+    path("predictions/<int:pk>/delete/", predictions.delete, name="delete-prediction"),
+    path("predictions/<int:pk>/predictions.csv", predictions.table, name="prediction-table"),
 ]

@@ -4,7 +4,7 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 
 from webapp.accounts.requests import SignedIn
-from webapp.datasets.forms import UploadForm
+from webapp.datasets.forms import BenchmarkForm, UploadForm
 from webapp.datasets.models import Dataset
 from webapp.searches.models import Search
 
@@ -13,7 +13,8 @@ from webapp.searches.models import Search
 def home(request: SignedIn) -> HttpResponse:
     context = {
         "form": UploadForm(),
-        "datasets": Dataset.objects.filter(owner=request.user).order_by("-pk"),
+        "benchmarks": BenchmarkForm(),
+        "datasets": Dataset.objects.filter(owner=request.user).defer("pictures").order_by("-pk"),
         "searches": Search.objects.owned_by(request.user).order_by("-pk"),
     }
     return render(request, "home.html", context)

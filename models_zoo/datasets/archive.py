@@ -1,18 +1,23 @@
-"""An upload as a set of files, whether it came as a zip, a tar, a folder or one file.
+"""An upload as a set of files, whether it came as archives, a folder or one file.
 
 Members are read in place and never written to disk.
 """
 
+import bz2
+import gzip
+import lzma
 import tarfile
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from io import BytesIO
+from io import BufferedReader, BytesIO
 from pathlib import Path, PurePosixPath
 from stat import S_ISLNK
 from typing import IO, Any
+
+from charset_normalizer import from_bytes
 
 from models_zoo.errors import DataError
 
@@ -21,6 +26,9 @@ MAX_UNPACKED = 64 * 2**30
 MAX_EXPANSION = 200
 """Real data seldom packs 50-fold. The limit holds only above `FREE_UNPACKED` bytes."""
 FREE_UNPACKED = 2**29
+COMPRESSIONS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+ZIPPED_FORMATS = (".npz", ".xlsx", ".xlsm", ".xlsb", ".ods", ".pt", ".pth")
+ARCHIVES = (".zip", ".tar", ".tgz", ".tar.gz", ".tar.xz", ".tar.bz2")
 
 
 @dataclass(frozen=True)
@@ -34,38 +42,63 @@ class File:
     def name(self) -> str:
         return self.path.name
 
+    @property
+    def suffix(self) -> str:
+        return self.path.suffix.lower()
+
     def read(self) -> bytes:
         with self.open() as stream:
             return stream.read()
+
+    def text(self) -> str:
+        """In whatever encoding it was saved."""
+        if (decoded := from_bytes(self.read()).best()) is None:
+            raise DataError(f"{self.name} is not a text file.")
+        return str(decoded)
 
 
 @contextmanager
 def opened(path: Path) -> Iterator[list[File]]:
     if not path.exists():
         raise DataError(f"There is no file {path}.")
+    if path.is_file() and not path.stat().st_size:
+        raise DataError("The file is empty.")
     with ExitStack() as stack:
-        if path.is_dir():
-            files = [_loose(p, p.relative_to(path)) for p in sorted(path.rglob("*")) if p.is_file()]
-        elif not (size := path.stat().st_size):
-            raise DataError("The file is empty.")
-        elif zipfile.is_zipfile(path):
-            files = _checked(_zip_members(path, stack), size)
-        elif tarfile.is_tarfile(path):
-            files = _checked(_tar_members(path, stack), size)
-        elif path.suffix.lower() in (".zip", ".npz", ".tar", ".tgz"):
-            raise DataError(f"The file is damaged or cut short: it is no valid {path.suffix} file.")
-        else:
-            files = [_loose(path, Path(path.name))]
-        files = [file for file in files if not _is_litter(file.path)]
-        packed = [file for file in files if file.path.suffix.lower() == ".npz"]
-        if len(packed) == 1:  # an .npz is itself a zip of arrays
-            files += _checked(_zip_members(BytesIO(packed[0].read()), stack), packed[0].size)
+        paths = sorted(p for p in path.rglob("*") if p.is_file()) if path.is_dir() else [path]
+        packed = sum(each.stat().st_size for each in paths)
+        members = (file for each in paths for file in _files_of(each, path, len(paths), stack))
+        files = _checked(members, packed)
         if not files:
             raise DataError("The archive or folder holds no files.")
         yield files
 
 
-def _loose(path: Path, name: Path) -> File:
+@contextmanager
+def unzipped(file: File) -> Iterator[list[File]]:
+    """The members of a format that is itself a zip, such as .npz."""
+    with ExitStack() as stack:
+        stream = stack.enter_context(file.open())
+        # Seeking back in a packed member would unpack it all again.
+        source = stream if type(stream) is BufferedReader else BytesIO(stream.read())
+        yield _checked(_zip_members(source, stack), file.size)
+
+
+def _files_of(path: Path, upload: Path, count: int, stack: ExitStack) -> Iterator[File]:
+    name = path.relative_to(upload) if upload.is_dir() else Path(path.name)
+    named = name.name.lower().endswith(ARCHIVES)
+    if name.suffix.lower() in ZIPPED_FORMATS or (count > 1 and not named):
+        yield loose(path, name)
+    elif zipfile.is_zipfile(path) or tarfile.is_tarfile(path):
+        members = _zip_members if zipfile.is_zipfile(path) else _tar_members
+        folder = (name.parent / name.name.partition(".")[0]).as_posix() if count > 1 else ""
+        yield from (replace(file, path=folder / file.path) for file in members(path, stack))
+    elif named:
+        raise DataError(f"{name} is damaged or cut short: it is no valid archive.")
+    else:
+        yield loose(path, name)
+
+
+def loose(path: Path, name: Path) -> File:
     return File(PurePosixPath(name.as_posix()), path.stat().st_size, partial(path.open, "rb"))
 
 
@@ -96,6 +129,8 @@ def _checked(members: Iterable[File], packed_size: int) -> list[File]:
             raise DataError(f"The archive holds a path that leads outside it: {file.path}")
         if file.is_link:
             raise DataError(f"The archive holds a link, {file.path}. Pack the file itself.")
+        if file.suffix in COMPRESSIONS and not _is_litter(file.path):
+            file = _decompressed(file, limit - unpacked)
         files.append(file)
         unpacked += file.size
         if unpacked > limit:
@@ -104,9 +139,24 @@ def _checked(members: Iterable[File], packed_size: int) -> list[File]:
             )
         if len(files) > MAX_MEMBERS:
             raise DataError(f"The archive holds more than {MAX_MEMBERS:,} files.")
-    return files
+    return [file for file in files if not _is_litter(file.path)]
+
+
+def _decompressed(file: File, most: int) -> File:
+    """Its size is counted, as no header can be trusted for it, but only up to `most`."""
+
+    @contextmanager
+    def open_plain() -> Iterator[IO[bytes]]:
+        with file.open() as packed, COMPRESSIONS[file.suffix](packed) as stream:
+            yield stream
+
+    size = 0
+    with open_plain() as stream:
+        while size <= most and (chunk := stream.read(2**22)):
+            size += len(chunk)
+    return File(file.path.with_suffix(""), size, open_plain)
 
 
 def _is_litter(path: PurePosixPath) -> bool:
     hidden = any(part.startswith(".") or part == "__MACOSX" for part in path.parts)
-    return hidden or path.name.endswith(("~", ".bak"))
+    return hidden or path.name.endswith(("~", ".bak")) or path.name.startswith("~$")

@@ -1,74 +1,93 @@
-"""Graphs with their split and metric: all that a search needs of the data, frozen."""
+"""Examples with their targets, split and metric: all that a search needs of the data, frozen."""
 
 from dataclasses import dataclass, field
-from pathlib import Path
+from typing import Any, Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
-from models_zoo.datasets import split_file, splits
-from models_zoo.datasets.graphs import UNLABELLED, Graphs, Indices
-from models_zoo.datasets.readers import read_graphs
-from models_zoo.errors import DataError, some
-from models_zoo.metrics import METRICS, RANKING_METRICS
+from models_zoo.datasets.graphs import Graphs, Indices
+from models_zoo.datasets.images import Images
+from models_zoo.datasets.options import DataOptions
+from models_zoo.datasets.splits import UNLABELLED, Split
+
+Inputs = Graphs | Images
+Owner = Literal["node", "edge", "graph", "image"]
+Kind = Literal["number", "category", "vector", "tags", "text", "empty"]
 
 
 @dataclass(frozen=True)
-class DataOptions:
+class Targets:
+    values: NDArray[np.float64]
+    """A column for each target: class numbers or quantities, and NaN where there is no label."""
+    names: list[str]
+    classes: list[str]
+    """Shared by all targets. Empty in regression."""
+
+    @property
+    def labelled(self) -> NDArray[np.bool_]:
+        return np.isfinite(self.values).sum(axis=1) > 0
+
+    @property
+    def strata(self) -> NDArray[np.int64]:
+        """What a split keeps in proportion: the class or, of many targets, the rarest positive."""
+        if not self.classes:
+            strata = np.zeros(len(self.values))
+        elif len(self.names) == 1:
+            strata = self.values[:, 0]
+        else:
+            positive = self.values == 1
+            rarest = (positive / positive.sum(axis=0).clip(1)).argmax(axis=1)
+            strata = np.where(positive.any(axis=1), rarest + 1, 0)
+        return np.where(self.labelled, strata, UNLABELLED).astype(np.int64)
+
+
+@dataclass(frozen=True)
+class Column:
+    owner: Owner
+    name: str
+    kind: Kind
+    width: int = 1
+
+
+@dataclass(frozen=True)
+class Schema:
+    """How the file was read, so that new data is read alike."""
+
+    options: DataOptions = field(default_factory=DataOptions)
+    features: list[Column] = field(default_factory=list)
+    molecules: bool = False
+
+
+@dataclass(frozen=True)
+class Findings:
+    """What reading has found out, for the report. It is not stored with the arrays."""
+
     split: str = ""
-    """The name of a split. Ignored where there is a split file."""
-    split_seed: int = 0
-    metric: str = ""
-    target: list[str] = field(default_factory=list)
-    feature: list[str] = field(default_factory=list)
-    id: str = ""
+    splits: list[str] = field(default_factory=list)
+    """Those that need no column."""
+    columns: list[dict[str, str]] = field(default_factory=list)
+    skipped: list[dict[str, Any]] = field(default_factory=list)
+    leaks: list[dict[str, Any]] = field(default_factory=list)
+    identities: Indices | None = None
+    """Equal for examples that are the same."""
+    smiles: list[str] | None = None
+    warnings: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
 class Dataset:
-    graphs: Graphs
-    split: splits.Split
+    inputs: Inputs
+    ids: NDArray[np.str_]
+    targets: Targets
+    split: Split
     metric: str
+    schema: Schema = field(default_factory=Schema)
+    findings: Findings = field(default_factory=Findings)
 
     @property
     def task(self) -> str:
-        return f"{self.graphs.level}-classification"
+        return f"{self.inputs.level}-{'classification' if self.targets.classes else 'regression'}"
 
     def part(self, part: int) -> Indices:
         return np.flatnonzero(self.split == part)
-
-
-def read_dataset(
-    path: Path, options: DataOptions | None = None, split_path: Path | None = None
-) -> Dataset:
-    options = options or DataOptions()
-    graphs = read_graphs(path)
-    if options.target or options.feature or options.id:
-        raise DataError("This format has no named columns: leave target, feature and id unset.")
-    present = np.unique(graphs.labels[graphs.labels != UNLABELLED])
-    if len(present) < 2:
-        held = f"only one class, '{graphs.classes[present[0]]}'" if len(present) else "no labels"
-        raise DataError(f"The data has {held}. A classifier needs at least two classes.")
-    if split_path:
-        given = split_file.read(split_path, graphs.ids)
-        split = splits.completed(given, graphs, options.split_seed)
-    else:
-        split = splits.by_name(options.split or "random", graphs, options.split_seed)
-    binary_graphs = graphs.level == "graph" and len(graphs.classes) == 2
-    metric = options.metric or ("roc_auc" if binary_graphs else "accuracy")
-    if metric not in METRICS:
-        raise DataError(f"The metric '{metric}' does not apply here. Use {some(METRICS)}.")
-    dataset = Dataset(graphs, split, metric)
-    _check_split(dataset, is_random=not split_path and options.split != "given")
-    return dataset
-
-
-def _check_split(dataset: Dataset, is_random: bool) -> None:
-    offer = "Add examples, or use a split file." if is_random else "Try the 'random' split."
-    names = {splits.TRAIN: "training", splits.VALID: "validation", splits.TEST: "test"}
-    for part, name in names.items():
-        present = np.unique(dataset.graphs.labels[dataset.split == part])
-        if not len(present):
-            raise DataError(f"The {name} part of the split has no labelled example. {offer}")
-        if len(present) == 1 and (part != splits.TEST or dataset.metric in RANKING_METRICS):
-            only = dataset.graphs.classes[present[0]]
-            raise DataError(f"The {name} part of the split has only one class, '{only}'. {offer}")

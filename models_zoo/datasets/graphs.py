@@ -1,10 +1,10 @@
-"""What every reader produces: graphs side by side in one adjacency matrix."""
+"""Graphs side by side in one adjacency matrix."""
 
 from dataclasses import dataclass
 from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from models_zoo.errors import DataError, some
@@ -13,9 +13,8 @@ Level = Literal["node", "graph"]
 Matrix: TypeAlias = NDArray[np.float32] | csr_array
 Indices = NDArray[np.integer[Any]]
 
-UNLABELLED = -1
 MAX_FEATURES = 1_000_000
-MAX_CLASSES = 10_000
+TAG_CODES = 2**62
 
 
 @dataclass(frozen=True)
@@ -23,7 +22,10 @@ class Attributes:
     """The features of nodes or edges as the file has them, a row each."""
 
     numbers: Matrix
+    """NaN where a table's cell is blank."""
     categories: NDArray[np.int64]
+    tags: csr_array | None = None
+    """A set of codes for each row, as the columns of its entries."""
 
     @classmethod
     def of(cls, owner: str, rows: int, numbers: Any = None, categories: Any = None) -> Self:
@@ -49,12 +51,18 @@ class Attributes:
         return cls(numbers, categories.astype(np.int64))
 
     def take(self, rows: Indices) -> Self:
-        return type(self)(self.numbers[rows], self.categories[rows])
+        tags = None if self.tags is None else self.tags[rows]
+        return type(self)(self.numbers[rows], self.categories[rows], tags)
 
     @property
     def width(self) -> int:
-        """The number of features once categories are one-hot."""
-        return self.numbers.shape[1] + sum(len(np.unique(c)) for c in self.categories.T)
+        """The number of features once categories and tags are one-hot."""
+        codes = [*self.categories.T, *([] if self.tags is None else [self.tags.indices])]
+        return self.numbers.shape[1] + sum(len(np.unique(column)) for column in codes)
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.numbers.shape[1] and not self.categories.shape[1] and self.tags is None
 
 
 @dataclass(frozen=True)
@@ -77,7 +85,7 @@ class Links:
         proper = sources != targets
         low = np.minimum(sources, targets)[proper].astype(index)
         high = np.maximum(sources, targets)[proper].astype(index)
-        if attributes is not None and attributes.width:
+        if attributes is not None and not attributes.is_empty:
             first = np.unique(low.astype(np.int64) * nodes + high, return_index=True)[1]
             low, high, values = low[first], high[first], np.flatnonzero(proper)[first] + 1
         else:
@@ -104,11 +112,15 @@ class Graphs:
     """Graph g holds the nodes from starts[g] up to starts[g + 1]."""
     nodes: Attributes
     links: Links
-    ids: NDArray[np.str_]
-    labels: NDArray[np.int64]
-    classes: list[str]
-    given: NDArray[np.int8] | None = None
-    """The file's own split, where it has one."""
+    extras: Attributes | None = None
+    """Features of whole graphs."""
+
+    @classmethod
+    def single(cls, nodes: Attributes, links: Links) -> Self:
+        return cls("node", np.array([0, len(nodes.categories)]), nodes, links)
+
+    def __len__(self) -> int:
+        return int(self.starts[-1]) if self.level == "node" else len(self.starts) - 1
 
     def nodes_of(self, examples: Indices) -> Indices:
         return examples if self.level == "node" else spans(self.starts, examples)
@@ -124,24 +136,7 @@ def spans(starts: Indices, rows: Indices) -> Indices:
     return np.repeat(starts[rows] - (sizes.cumsum() - sizes), sizes) + np.arange(sizes.sum())
 
 
-def encode_labels(spelled: ArrayLike) -> tuple[NDArray[np.int64], list[str]]:
-    """Class numbers and names, numbers sorted by value. A blank is no label."""
-    names, labels = np.unique(np.asarray(spelled, str), return_inverse=True)
-    if len(names) > MAX_CLASSES:
-        raise DataError(
-            f"The labels take more than {MAX_CLASSES:,} values, so they cannot be classes."
-        )
-    keys = [_label_key(name) for name in names.tolist()]
-    spellings = dict(zip(keys, names.tolist(), strict=True))  # 1, +1 and 1.0 are one class
-    classes = sorted(key for key in spellings if key[1])
-    numbers = {key: number for number, key in enumerate(classes)}
-    renumbered = np.array([numbers.get(key, UNLABELLED) for key in keys], np.int64)
-    return renumbered[labels], [spellings[key] for key in classes]
-
-
-def _label_key(name: str) -> tuple[float, str]:
-    try:
-        value = float(name)
-    except ValueError:
-        return np.inf, name
-    return (np.inf, "") if np.isnan(value) else (value, "number")
+def run_sums(values: NDArray[Any], starts: Indices) -> NDArray[Any]:
+    """The sum of the whole numbers from each start up to the next."""
+    totals = np.concatenate([np.zeros(1, values.dtype), values.cumsum()])
+    return np.diff(totals[starts])

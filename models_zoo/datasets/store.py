@@ -1,59 +1,94 @@
 """A data set as plain arrays on disk, so that an upload is parsed only once."""
 
+import struct
 from pathlib import Path
 from typing import Any
+from zipfile import ZipFile
 
 import numpy as np
+from pydantic import TypeAdapter
 from scipy.sparse import csr_array
 
-from models_zoo.datasets.dataset import Dataset
+from models_zoo.datasets.dataset import Dataset, Inputs, Schema, Targets
 from models_zoo.datasets.graphs import Attributes, Graphs, Links
+from models_zoo.datasets.images import Images
+from models_zoo.datasets.splits import UNLABELLED
 
-FORMAT_VERSION = 1
-CSR_PARTS = ("data", "indices", "indptr")
+FORMAT_VERSION = 2
+CSR_PARTS = ("data", "indices", "indptr", "shape")
+SCHEMA = TypeAdapter(Schema)
 
 
 def save(dataset: Dataset, path: Path) -> None:
-    graphs = dataset.graphs
+    inputs = dataset.inputs
     arrays: dict[str, Any] = {
         "format_version": FORMAT_VERSION,
-        "level": graphs.level,
+        "level": inputs.level,
         "metric": dataset.metric,
         "split": dataset.split,
-        "starts": graphs.starts,
-        "indptr": graphs.links.indptr,
-        "indices": graphs.links.indices,
-        "ids": graphs.ids,
-        "labels": graphs.labels,
-        "classes": graphs.classes,
+        "ids": dataset.ids,
+        "targets": dataset.targets.values,
+        "target_names": dataset.targets.names,
+        "classes": dataset.targets.classes,
+        "schema": SCHEMA.dump_json(dataset.schema),
     }
-    for owner, attributes in (("node", graphs.nodes), ("edge", graphs.links.attributes)):
-        arrays[f"{owner}_categories"] = attributes.categories
-        if isinstance(numbers := attributes.numbers, csr_array):
-            arrays |= {f"{owner}_{part}": getattr(numbers, part) for part in (*CSR_PARTS, "shape")}
-        else:
-            arrays[f"{owner}_numbers"] = numbers
+    if isinstance(inputs, Images):
+        arrays["pixels"] = inputs.pixels
+    else:
+        links = inputs.links
+        arrays |= {"starts": inputs.starts, "indptr": links.indptr, "indices": links.indices}
+        owners = {"node": inputs.nodes, "edge": links.attributes, "graph": inputs.extras}
+        for owner, attributes in owners.items():
+            arrays |= _flattened(owner, attributes) if attributes else {}
     with path.open("wb") as stream:
         np.savez(stream, **arrays)
 
 
 def load(path: Path) -> Dataset:
     with np.load(path, allow_pickle=False) as arrays:
+        classes = arrays["classes"].tolist()
+        if arrays["format_version"] == 1:
+            labels = np.where(arrays["labels"] == UNLABELLED, np.nan, arrays["labels"])
+            targets, schema = Targets(labels[:, None], ["label"], classes), Schema()
+        else:
+            targets = Targets(arrays["targets"], arrays["target_names"].tolist(), classes)
+            schema = SCHEMA.validate_json(arrays["schema"].item())
+        split, metric = arrays["split"], arrays["metric"].item()
+        return Dataset(_inputs(arrays, path), arrays["ids"], targets, split, metric, schema)
 
-        def attributes(owner: str) -> Attributes:
-            numbers = arrays.get(f"{owner}_numbers")
-            if numbers is None:
-                data, indices, indptr = (arrays[f"{owner}_{part}"] for part in CSR_PARTS)
-                numbers = csr_array((data, indices, indptr), shape=tuple(arrays[f"{owner}_shape"]))
-            return Attributes(numbers, arrays[f"{owner}_categories"])
 
-        graphs = Graphs(
-            level=arrays["level"].item(),
-            starts=arrays["starts"],
-            nodes=attributes("node"),
-            links=Links(arrays["indptr"], arrays["indices"], attributes("edge")),
-            ids=arrays["ids"],
-            labels=arrays["labels"],
-            classes=arrays["classes"].tolist(),
-        )
-        return Dataset(graphs, arrays["split"], arrays["metric"].item())
+def _flattened(owner: str, attributes: Attributes) -> dict[str, Any]:
+    arrays: dict[str, Any] = {f"{owner}_categories": attributes.categories}
+    for prefix, matrix in ((owner, attributes.numbers), (f"{owner}_tags", attributes.tags)):
+        if isinstance(matrix, csr_array):
+            arrays |= {f"{prefix}_{part}": getattr(matrix, part) for part in CSR_PARTS}
+        elif matrix is not None:
+            arrays[f"{prefix}_numbers"] = matrix
+    return arrays
+
+
+def _inputs(arrays: Any, path: Path) -> Inputs:
+    def matrix(prefix: str) -> Any:
+        if f"{prefix}_indptr" not in arrays:
+            return arrays.get(f"{prefix}_numbers")
+        *parts, shape = (arrays[f"{prefix}_{part}"] for part in CSR_PARTS)
+        return csr_array(tuple(parts), shape=tuple(shape))
+
+    def attributes(owner: str) -> Attributes:
+        return Attributes(matrix(owner), arrays[f"{owner}_categories"], matrix(f"{owner}_tags"))
+
+    if (level := arrays["level"].item()) == Images.level:
+        return Images(_mapped(path, "pixels.npy"))
+    links = Links(arrays["indptr"], arrays["indices"], attributes("edge"))
+    extras = attributes("graph") if "graph_categories" in arrays else None
+    return Graphs(level, arrays["starts"], attributes("node"), links, extras)
+
+
+def _mapped(path: Path, name: str) -> np.ndarray:
+    """Training processes then share one copy, which need not fit in memory."""
+    with ZipFile(path) as archive, path.open("rb") as stream:
+        stream.seek(archive.getinfo(name).header_offset + 26)  # to the lengths of name and extras
+        stream.seek(sum(struct.unpack("<HH", stream.read(4))), 1)
+        np.lib.format.read_magic(stream)
+        shape, _, dtype = np.lib.format.read_array_header_1_0(stream)
+        return np.memmap(path, dtype, "r", stream.tell(), shape)

@@ -1,9 +1,19 @@
 """How each kind of task is fed to its network."""
 
+from pkgutil import resolve_name
+from typing import Any
+
 from models_zoo.families.base import Batch, Family, Loader
-from models_zoo.families.graph import GraphFamily
-from models_zoo.families.node import NodeFamily
 
-__all__ = ["FAMILIES", "Batch", "Family", "Loader"]
+__all__ = ["FAMILIES", "Batch", "Family", "Loader", "family_for"]
 
-FAMILIES: dict[str, type[Family]] = {"node": NodeFamily, "graph": GraphFamily}
+FAMILIES = {
+    "node": "models_zoo.families.node:NodeFamily",
+    "graph": "models_zoo.families.graph:GraphFamily",
+    "image": "models_zoo.families.image:ImageFamily",
+}
+"""By name, as the libraries for images take seconds to import."""
+
+
+def family_for(level: str) -> type[Family[Any, Any]]:
+    return resolve_name(FAMILIES[level])

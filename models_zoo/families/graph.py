@@ -1,12 +1,13 @@
-"""Graph classification: many graphs side by side in a batch."""
+"""Graph tasks: many graphs side by side in a batch."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
-from models_zoo.blueprint import Blueprint
+from models_zoo.blueprints import GraphBlueprint
 from models_zoo.datasets.graphs import Indices, span_sizes, spans
-from models_zoo.families.base import Batch, Family, size_of
+from models_zoo.families.base import Batch
+from models_zoo.families.messages import MessageFamily, size_of
 from models_zoo.nn.graph import Graph
 
 SHUFFLES = 8
@@ -16,8 +17,8 @@ EVALUATION_NODES = 4096
 """Batches of about this many nodes stay in the processor's cache."""
 
 
-class GraphFamily(Family):
-    reference = Blueprint(layers=4, width=128)
+class GraphFamily(MessageFamily):
+    reference = GraphBlueprint(layers=4, width=128)
 
     def loader(self, examples: Indices) -> "GraphLoader":
         return GraphLoader(self, examples)
@@ -31,7 +32,8 @@ class GraphFamily(Family):
         starts = np.concatenate([[0], span_sizes(graphs.starts, chosen).cumsum()])
         arrays = indptr.astype(np.int32), sources.astype(np.int32), self.edge_features[arcs], starts
         graph = Graph(*map(self.tensor, arrays))
-        return Batch(self.inputs(self.features[nodes]), graph, None, self.tensor(places))
+        extras = None if self.extras is None else self.tensor(self.extras[chosen])
+        return Batch((self.inputs(self.features[nodes]), graph, None, extras), self.tensor(places))
 
     @property
     def collated_bytes(self) -> int:
@@ -48,13 +50,13 @@ class GraphLoader:
         self._deals: dict[tuple[int, int | None], dict[int, Batch]] = {}
 
     def shuffled(
-        self, blueprint: Blueprint, memory: float, rng: np.random.Generator
+        self, blueprint: GraphBlueprint, memory: float, rng: np.random.Generator
     ) -> Iterator[Batch]:
         # Sizes are near equal: a small last batch would give batch norm poor statistics.
         count = -(-len(self.examples) // blueprint.batch_size)
         return self._batches(count, int(rng.integers(SHUFFLES)), rng.permutation(count))
 
-    def in_order(self, blueprint: Blueprint, memory: float) -> Iterator[Batch]:
+    def in_order(self, blueprint: GraphBlueprint, memory: float) -> Iterator[Batch]:
         nodes = span_sizes(self.family.graphs.starts, self.examples).sum()
         count = int(np.clip(nodes // EVALUATION_NODES, 1, len(self.examples)))
         return self._batches(count, None, np.arange(count))

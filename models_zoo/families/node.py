@@ -1,4 +1,4 @@
-"""Node classification: the whole graph at once or, where that does not fit, samples of it."""
+"""Node tasks: the whole graph at once or, where that does not fit, samples of it."""
 
 from collections.abc import Iterator
 from functools import cached_property
@@ -6,9 +6,10 @@ from functools import cached_property
 import numpy as np
 from torch import Tensor
 
-from models_zoo.blueprint import Blueprint
+from models_zoo.blueprints import GraphBlueprint
 from models_zoo.datasets.graphs import Indices, span_sizes
-from models_zoo.families.base import Batch, Family, size_of
+from models_zoo.families.base import Batch
+from models_zoo.families.messages import MessageFamily, size_of
 from models_zoo.families.sampling import arcs_among, neighbourhood
 from models_zoo.nn.graph import Graph
 from models_zoo.nn.sparse import SparseMatrix
@@ -18,13 +19,13 @@ SEED_SHARE = 1 / 8
 LEAST_ROOM = 256
 
 
-class NodeFamily(Family):
-    reference = Blueprint(layers=3, width=64)
+class NodeFamily(MessageFamily):
+    reference = GraphBlueprint(layers=3, width=64)
 
     def loader(self, examples: Indices) -> "NodeLoader":
         return NodeLoader(self, examples)
 
-    def whole_bytes(self, blueprint: Blueprint, training: bool = True) -> int:
+    def whole_bytes(self, blueprint: GraphBlueprint, training: bool = True) -> int:
         shape, links = self.shape(blueprint), self.graphs.links
         widest = shape.width * (max(blueprint.layers, 1) if blueprint.connectivity == "cat" else 1)
         floats = 3 * widest + 5 * shape.width + 4 * shape.outputs  # in use at any one time
@@ -56,19 +57,19 @@ class NodeLoader:
         self._nodes, self._places = map(family.tensor, (examples, np.arange(len(examples))))
 
     def shuffled(
-        self, blueprint: Blueprint, memory: float, rng: np.random.Generator
+        self, blueprint: GraphBlueprint, memory: float, rng: np.random.Generator
     ) -> Iterator[Batch]:
         return self._batches(blueprint, memory, rng, training=True)
 
-    def in_order(self, blueprint: Blueprint, memory: float) -> Iterator[Batch]:
+    def in_order(self, blueprint: GraphBlueprint, memory: float) -> Iterator[Batch]:
         return self._batches(blueprint, memory, np.random.default_rng(0), training=False)
 
     def _batches(
-        self, blueprint: Blueprint, memory: float, rng: np.random.Generator, training: bool
+        self, blueprint: GraphBlueprint, memory: float, rng: np.random.Generator, training: bool
     ) -> Iterator[Batch]:
         family, links, count = self.family, self.family.graphs.links, len(self.examples)
         if (needed := family.whole_bytes(blueprint, training)) <= memory:
-            yield Batch(*family.whole, self._nodes, self._places)
+            yield Batch((*family.whole, self._nodes), self._places)
             return
         vars(family).pop("whole", None)  # an earlier design may have left it on the device
         # Half, as the last sample lives on while the next is drawn.
@@ -76,4 +77,5 @@ class NodeLoader:
         order = rng.permutation(count) if training else np.arange(count)
         for places in np.array_split(order, -(-count // int(room * SEED_SHARE))):
             nodes = neighbourhood(links, self.examples[places], blueprint.layers, room, rng)
-            yield Batch(*family.part(nodes), *map(family.tensor, (np.arange(len(places)), places)))
+            seeds = family.tensor(np.arange(len(places)))
+            yield Batch((*family.part(nodes), seeds), family.tensor(places))

@@ -5,14 +5,14 @@ from functools import lru_cache
 import numpy as np
 import torch
 
-from models_zoo.blueprint import Blueprint
+from models_zoo.blueprints import GraphBlueprint
 from models_zoo.nn.network import GraphNetwork, Shape
 
 TOLERANCE = 0.06
 
 
 @lru_cache(maxsize=256)
-def matched_width(blueprint: Blueprint, reference: Blueprint) -> int:
+def matched_width(blueprint: GraphBlueprint, reference: GraphBlueprint) -> int:
     """The width that gives about the reference's parameters, with inputs and outputs of size 1."""
     if blueprint.width:
         return blueprint.width
@@ -24,7 +24,7 @@ def matched_width(blueprint: Blueprint, reference: Blueprint) -> int:
 
 
 @lru_cache(maxsize=256)
-def _size_by_width(blueprint: Blueprint) -> np.polynomial.Polynomial:
+def _size_by_width(blueprint: GraphBlueprint) -> np.polynomial.Polynomial:
     """The parameter count is quadratic in the width, so three tiny networks give all of it."""
     widths = [1, 2, 3]
     with torch.random.fork_rng(devices=[]):

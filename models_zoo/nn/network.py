@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
-from models_zoo.blueprint import Blueprint
+from models_zoo.blueprints import GraphBlueprint
+from models_zoo.nn.base import Network
 from models_zoo.nn.convolutions import CONVOLUTIONS
 from models_zoo.nn.dense import Dense, Input
 from models_zoo.nn.graph import Graph
@@ -21,10 +22,11 @@ class Shape:
     edge_inputs: int
     width: int
     outputs: int
+    extra_inputs: int = 0
 
 
 class Block(nn.Module):
-    def __init__(self, blueprint: Blueprint, shape: Shape, layer: int) -> None:
+    def __init__(self, blueprint: GraphBlueprint, shape: Shape, layer: int) -> None:
         super().__init__()
         concatenates = blueprint.connectivity == "cat"
         inputs = shape.width * (layer + 1 if concatenates else 1)
@@ -46,8 +48,8 @@ class Block(nn.Module):
         return self.pooling(out, graph) if self.pooling else (out, graph)
 
 
-class GraphNetwork(nn.Module):
-    def __init__(self, blueprint: Blueprint, shape: Shape) -> None:
+class GraphNetwork(Network):
+    def __init__(self, blueprint: GraphBlueprint, shape: Shape) -> None:
         super().__init__()
         self.shape = shape
         first = Input(shape.inputs, _tail(blueprint, shape))
@@ -55,26 +57,29 @@ class GraphNetwork(nn.Module):
         self.blocks = nn.ModuleList(Block(blueprint, shape, n) for n in range(blueprint.layers))
         hidden = _hidden(blueprint, shape, blueprint.post_layers - 1)
         self.post = nn.Sequential(*hidden, nn.Linear(shape.width, shape.outputs))
+        if shape.extra_inputs:
+            self.extras = nn.Linear(shape.extra_inputs, shape.width, bias=False)
 
     def forward(
-        self, features: Tensor | SparseMatrix, graph: Graph, nodes: Tensor | None
+        self,
+        features: Tensor | SparseMatrix,
+        graph: Graph,
+        nodes: Tensor | None,
+        extras: Tensor | None = None,
     ) -> Tensor:
-        """Logits for those nodes or, without any, for each graph."""
+        """Logits for those nodes or, without any, for each graph, which may have extra features."""
         x = self.pre(features)
         for block in self.blocks:
             x, graph = block(x, graph)
-        if nodes is None:
-            return self.post(graph.readout @ unit_rows(x))
-        return self.post(unit_rows(x.index_select(0, nodes)))
-
-    @property
-    def size(self) -> int:
-        return sum(parameter.numel() for parameter in self.parameters())
+        if nodes is not None:
+            return self.post(unit_rows(x.index_select(0, nodes)))
+        x = graph.readout @ unit_rows(x)
+        return self.post(x if extras is None else x + self.extras(extras))
 
 
-def _hidden(blueprint: Blueprint, shape: Shape, count: int) -> list[Dense]:
+def _hidden(blueprint: GraphBlueprint, shape: Shape, count: int) -> list[Dense]:
     return [Dense(shape.width, _tail(blueprint, shape)) for _ in range(count)]
 
 
-def _tail(blueprint: Blueprint, shape: Shape) -> Tail:
+def _tail(blueprint: GraphBlueprint, shape: Shape) -> Tail:
     return Tail(shape.width, blueprint.activation, blueprint.batch_norm, blueprint.dropout)

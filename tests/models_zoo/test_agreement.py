@@ -14,11 +14,10 @@ from torch_geometric.data import Batch
 
 from benchmarks.pyg_model import Network
 from benchmarks.pyg_training import as_pyg
-from models_zoo.blueprint import SETTINGS, Blueprint
+from models_zoo.blueprints import GraphBlueprint
 from models_zoo.datasets import Graphs
 from models_zoo.datasets.graphs import Attributes, Links
-from models_zoo.families import FAMILIES
-from models_zoo.features import Featuriser
+from models_zoo.families import family_for
 from models_zoo.nn.network import GraphNetwork
 from models_zoo.nn.pooling import ranking
 from tests.models_zoo.translation import pyg_weights
@@ -27,7 +26,7 @@ from tests.models_zoo.translation import pyg_weights
 def random_graphs(level, sizes, density, edge_inputs, sparse, rng):
     """Low densities give isolated nodes, and a size of zero an empty graph."""
     owners = np.repeat(range(len(sizes)), sizes)
-    count, examples = len(owners), len(owners) if level == "node" else len(sizes)
+    count = len(owners)
     linked = (owners[:, None] == owners) & (rng.random((count, count)) < density)
     sources, targets = np.triu(linked).nonzero()
     edges = Attributes.of("edge", len(sources), rng.normal(size=(len(sources), edge_inputs)))
@@ -39,14 +38,11 @@ def random_graphs(level, sizes, density, edge_inputs, sparse, rng):
         starts=np.cumsum([0, *sizes]) if level == "graph" else np.array([0, count]),
         nodes=Attributes.of("node", count, features),
         links=Links.between(count, sources, targets, edges),
-        ids=np.arange(examples).astype(str),
-        labels=np.zeros(examples, int),
-        classes=list("abc"),
     )
 
 
 def option(name):
-    return st.sampled_from(SETTINGS[name].options)
+    return st.sampled_from(GraphBlueprint.settings()[name].options)
 
 
 def check(level, data, edge_inputs, device="cpu", **fixed):
@@ -55,20 +51,20 @@ def check(level, data, edge_inputs, device="cpu", **fixed):
     }
     free |= dict.fromkeys(("pre_layers", "post_layers"), st.integers(1, 2))
     free |= {"layers": st.integers(2, 3), "width": st.sampled_from([7, 16, 21, 44])}
-    blueprint = data.draw(st.builds(Blueprint, **free | fixed))
+    blueprint = data.draw(st.builds(GraphBlueprint, **free | fixed))
     seed, density = data.draw(st.integers(0, 10**6)), data.draw(st.sampled_from([0.3, 0, 0.1, 1]))
     sizes = [9, 12, 10, 11, *data.draw(st.lists(st.integers(0, 9), max_size=4))]
     rng = np.random.default_rng(torch.manual_seed(seed).initial_seed())
     graphs = random_graphs(level, sizes, density, edge_inputs, data.draw(st.booleans()), rng)
 
-    everything = np.arange(len(graphs.ids))
-    family = FAMILIES[level](graphs, Featuriser.fit(graphs, everything), torch.device(device))
+    everything = np.arange(len(graphs))
+    family = family_for(level).fitted(graphs, everything, 3, torch.device(device))
     examples = everything if level == "graph" else everything[:: data.draw(st.integers(1, 6))]
     (batch,) = family.loader(examples).in_order(blueprint, np.inf)
     ours = GraphNetwork(blueprint, family.shape(blueprint)).to(device)
     theirs = Network(blueprint, ours.shape).to(device)
     inputs = (
-        Batch.from_data_list(as_pyg(family)).to(device),
+        Batch.from_data_list(as_pyg(family, np.zeros(len(graphs), int))).to(device),
         family.tensor(examples) if level == "node" else None,
     )
     for training in (True, False):  # the second reads the statistics that the first has kept
@@ -88,21 +84,21 @@ def check(level, data, edge_inputs, device="cpu", **fixed):
         torch.testing.assert_close(results[0][0], results[1][0], rtol=1e-3, atol=1e-4)
 
 
-@pytest.mark.parametrize("convolution", SETTINGS["convolution"].options)
+@pytest.mark.parametrize("convolution", GraphBlueprint.settings()["convolution"].options)
 @settings(max_examples=15)
 @given(data=st.data(), level=st.sampled_from(["node", "graph"]))
 def test_convolutions_agree(device, convolution, data, level):
     check(level, data, 0, device, convolution=st.just(convolution))
 
 
-@pytest.mark.parametrize("aggregation", SETTINGS["aggregation"].options)
+@pytest.mark.parametrize("aggregation", GraphBlueprint.settings()["aggregation"].options)
 @settings(max_examples=15)
 @given(data=st.data(), level=st.sampled_from(["node", "graph"]))
 def test_edge_features_agree(device, aggregation, data, level):
     check(level, data, 3, device, aggregation=st.just(aggregation))
 
 
-@pytest.mark.parametrize("pooling", SETTINGS["pooling"].options[1:])
+@pytest.mark.parametrize("pooling", GraphBlueprint.settings()["pooling"].options[1:])
 @settings(max_examples=20)
 @given(data=st.data(), edge_inputs=st.sampled_from([0, 3]))
 def test_poolings_agree(device, pooling, data, edge_inputs):

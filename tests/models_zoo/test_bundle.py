@@ -10,8 +10,8 @@ from sklearn.metrics import roc_auc_score
 
 import models_zoo
 from models_zoo import DataError, bundle
-from models_zoo.blueprint import Blueprint
-from models_zoo.datasets import read_dataset
+from models_zoo.blueprints import GraphBlueprint
+from models_zoo.datasets.reading import read_dataset
 from models_zoo.datasets.splits import TEST, VALID
 from models_zoo.delivery import deliver
 from models_zoo.manifest import Provenance
@@ -27,7 +27,7 @@ def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("bundle")
     dataset = read_dataset(write_tu(folder / "rings.zip", tu_tables(200)))
     trainer = Trainer(dataset)
-    outcome = trainer.train(Blueprint(**DESIGN), 3, 0)
+    outcome = trainer.train(GraphBlueprint(**DESIGN), 3, 0)
     search = Provenance(data="rings.zip", strategy="random", trials=1, seed=0)
     model = deliver(dataset, trainer, DESIGN, outcome.weights, outcome.best.score, search)
     bundle.write(model, folder / "model.zip")
@@ -52,7 +52,7 @@ def test_a_new_process_reproduces_the_scores_without_django(folder, model):
     )
     for part, reported in ((TEST, model.manifest.test), (VALID, model.manifest.validation)):
         rows = dataset.part(part)
-        assert roc_auc_score(dataset.graphs.labels[rows], found[rows]) == pytest.approx(reported)
+        assert roc_auc_score(dataset.targets.strata[rows], found[rows]) == pytest.approx(reported)
 
 
 def test_predictions_have_the_documented_columns(folder, model):
@@ -77,7 +77,7 @@ def test_an_unseen_category_predicts(model, tmp_path):
 
 
 def test_data_of_another_kind_is_refused(model, tmp_path):
-    with pytest.raises(DataError, match="classifies graphs"):
+    with pytest.raises(DataError, match="predicts for graphs"):
         model.predict(write_npz(tmp_path / "nodes.npz"))
     with pytest.raises(DataError, match="categorical node features"):
         model.predict(write_tu(tmp_path / "bare.zip", node_labels=None))

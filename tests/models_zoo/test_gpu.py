@@ -5,8 +5,8 @@ import pytest
 import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 
-from models_zoo.blueprint import Blueprint
-from models_zoo.datasets import read_dataset
+from models_zoo.blueprints import GraphBlueprint
+from models_zoo.datasets.reading import read_dataset
 from models_zoo.errors import OutOfMemory
 from models_zoo.training import Run, Trainer
 from tests.models_zoo.conftest import needs_gpu
@@ -37,7 +37,9 @@ class Waits(TorchDispatchMode):
 @pytest.mark.parametrize("device", ["as a gpu", GPU], indirect=True)
 @pytest.mark.parametrize("layer", LAYERS, ids=str)
 def test_an_epoch_never_waits_for_the_device(nodes, device, layer):
-    run = Run(Trainer(nodes, device), Blueprint(dropout=0.3, activation="prelu", **layer), 3, 0)
+    run = Run(
+        Trainer(nodes, device), GraphBlueprint(dropout=0.3, activation="prelu", **layer), 3, 0
+    )
     run.epoch(1)
     with Waits() as waits:
         run.on_device()
@@ -47,7 +49,7 @@ def test_an_epoch_never_waits_for_the_device(nodes, device, layer):
 @pytest.mark.parametrize("device", ["cpu", GPU])
 def test_bfloat16_scores_as_float32_does(nodes, device):
     def mean_score(trainer):
-        blueprint = Blueprint(layers=2, width=16, dropout=0.3)
+        blueprint = GraphBlueprint(layers=2, width=16, dropout=0.3)
         return np.mean([trainer.train(blueprint, 20, seed).best.score for seed in range(3)])
 
     reduced, full = (mean_score(Trainer(nodes, device, bfloat16)) for bfloat16 in (True, False))
@@ -58,7 +60,7 @@ def test_bfloat16_scores_as_float32_does(nodes, device):
 @pytest.mark.parametrize("layer", LAYERS, ids=str)
 def test_a_replayed_epoch_is_the_ordinary_one(nodes, layer):
     trainer = Trainer(nodes, "cuda")
-    replayed, ordinary = (Run(trainer, Blueprint(**layer), 6, 0) for _ in range(2))
+    replayed, ordinary = (Run(trainer, GraphBlueprint(**layer), 6, 0) for _ in range(2))
     ordinary.replay = None
     for number in range(1, 7):
         assert replayed.epoch(number).loss == pytest.approx(ordinary.epoch(number).loss, rel=0.02)
@@ -71,8 +73,8 @@ def test_running_out_of_memory_fails_one_design_and_frees_the_card(tmp_path):
     torch.cuda.set_per_process_memory_fraction(2**29 / torch.cuda.mem_get_info()[1])
     try:
         with pytest.raises(OutOfMemory):
-            trainer.train(Blueprint(width=4096, layers=2), 1, 0)
+            trainer.train(GraphBlueprint(width=4096, layers=2), 1, 0)
         assert torch.cuda.memory_allocated() < 2**27
-        assert trainer.train(Blueprint(), 1, 0).parameters
+        assert trainer.train(GraphBlueprint(), 1, 0).parameters
     finally:
         torch.cuda.set_per_process_memory_fraction(1.0)

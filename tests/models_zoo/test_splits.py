@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from models_zoo import DataError
-from models_zoo.datasets import DataOptions, read_dataset, report
+from models_zoo.datasets import DataOptions, report
+from models_zoo.datasets.reading import read_dataset
 from models_zoo.datasets.splits import PARTS, TEST, TRAIN, UNUSED
 from tests.samples import write_npz, write_tu
 

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 import models_zoo
-from models_zoo.datasets import read_dataset
+from models_zoo.datasets.reading import read_dataset
 from models_zoo.datasets.splits import TEST
 
 
@@ -49,7 +49,7 @@ def test_from_upload_to_a_model_that_reproduces_its_score(page, nodes_file):
         models_zoo.load(download.value.path()).predict(nodes_file),
         read_dataset(nodes_file),
     )
-    right = predictions["prediction"].astype(int) == dataset.graphs.labels
+    right = predictions["prediction"].astype(int) == dataset.targets.strata
     expect(page.locator("#test-score")).to_have_text(f"{right[dataset.part(TEST)].mean():.4f}")
     best = page.locator("#validation-score").inner_text()
     expect(page.locator("tr.best")).to_contain_text(best)

@@ -1,6 +1,6 @@
 import pytest
 
-from models_zoo.datasets import read_dataset
+from models_zoo.datasets.reading import read_dataset
 from tests.samples import write_npz
 from webapp.accounts.services import create_token, user_named
 from webapp.datasets.services import adopt

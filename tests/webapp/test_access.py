@@ -8,6 +8,7 @@ from webapp import urls
 from webapp.accounts.models import Token
 from webapp.accounts.services import create_token, sign_in_link, user_named
 from webapp.api import api
+from webapp.predictions.models import Prediction
 from webapp.searches import services
 
 PAGES = [f"/{route.pattern}" for route in urls.urlpatterns if "<int:pk>" in str(route.pattern)]
@@ -18,6 +19,7 @@ def test_nobody_else_reaches_a_persons_things(client, dataset):
     other.force_login(user_named("other"))
     ids = {"datasets": dataset.pk, "searches": search.pk, "tokens": Token.objects.get().pk}
     other.defaults["HTTP_AUTHORIZATION"] = f"Bearer {create_token(user_named('other'))}"
+    ids["predictions"] = Prediction.objects.create(search=search).pk
     calls = [path for path in api.get_openapi_schema()["paths"] if "{pk}" in path]
     assert len(PAGES) > 10
     assert len(calls) > 4
@@ -32,7 +34,7 @@ def test_nobody_else_reaches_a_persons_things(client, dataset):
         other.post("/api/searches", {"dataset": dataset.pk}, "application/json").status_code == 404
     )
     assert other.get("/api/searches").json() == other.get("/api/datasets").json() == {"items": []}
-    assert "nodes" not in other.get("/").text
+    assert ".npz" not in other.get("/").text
     assert client.get(f"/api/searches/{search.pk}").json()["status"] == "queued"
 
 

@@ -25,7 +25,7 @@ def succeed(job, arguments, score=None):
     else:
         arguments["out"].write_text(str(score))
         result = (
-            {"score": score, "hits": b"\xff\xf0", "parameters": 1, "sampled": False}
+            {"score": score, "loss": 0.5, "hits": b"\xff\xf0", "parameters": 1, "sampled": False}
             if job.kind == "train"
             else 0.5
         )

@@ -2,9 +2,10 @@ from typing import Any
 
 from django.shortcuts import get_object_or_404
 from ninja import File, Form, Router, Schema, Status, UploadedFile
-from pydantic import ConfigDict
+from pydantic import ConfigDict, field_validator
 
 from models_zoo.datasets import DataOptions
+from models_zoo.errors import DataError
 from webapp.accounts.requests import SignedIn
 from webapp.datasets import services
 from webapp.datasets.models import Dataset
@@ -19,23 +20,37 @@ class Options(Schema):
     target: list[str] = []
     feature: list[str] = []
     id: str = ""
+    task: str = ""
+    smiles: str = ""
+    graph: str = ""
+    ends: list[str] = []
 
 
 class Changes(Options):
     model_config = ConfigDict(extra="forbid")
 
+    @field_validator("target", "feature", mode="before")
+    @classmethod
+    def _one_will_do(cls, value: object) -> object:
+        return [value] if isinstance(value, str) else value
+
 
 @router.post("")
 def upload(
     request: SignedIn,
-    file: File[list[UploadedFile]],
     options: Form[Options],
+    file: File[list[UploadedFile] | None] = None,
+    benchmark: Form[str] = "",
     split_file: File[UploadedFile | None] = None,
 ) -> dict[str, Any]:
-    """Upload an archive, or a format's loose files. It is then read on a worker."""
+    """Upload an archive or loose files, or name a benchmark. It is then read on a worker."""
     split: Any = split_file or request.FILES.get("split")
-    dataset = services.upload(request.user, file, DataOptions(**options.dict()), split)
-    return _described(dataset)
+    if bool(file) == bool(benchmark):
+        raise DataError("Send either a multipart 'file' or the name of a 'benchmark'.")
+    chosen = DataOptions(**options.dict())
+    if file:
+        return _described(services.upload(request.user, file, chosen, split))
+    return _described(services.download(request.user, benchmark, chosen, split))
 
 
 @router.get("")
@@ -64,4 +79,6 @@ def delete(request: SignedIn, pk: int) -> Status:
 
 def _described(dataset: Dataset) -> dict[str, Any]:
     own = {"id": dataset.pk, "name": dataset.name, "status": dataset.status}
-    return own | dataset.report | {"report": dataset.report or None, "error": dataset.error or None}
+    progress = dataset.progress if dataset.status == Dataset.Status.READING else None
+    state = {name: getattr(dataset, name) or None for name in ("report", "error", "question")}
+    return own | dataset.report | state | {"progress": progress or None}

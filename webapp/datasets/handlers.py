@@ -1,5 +1,7 @@
 from typing import Any
 
+from django.conf import settings
+
 from models_zoo.datasets import DataOptions
 from webapp.datasets.models import Dataset
 from webapp.jobs.child import Call
@@ -16,22 +18,28 @@ class Read(Handler):
 
     def start(self, device: Device) -> Call:
         dataset = self.dataset
-        first, *others = dataset.upload_folder.iterdir()
         arguments = {
-            "path": dataset.upload_folder if others else first,
+            "path": settings.BENCHMARKS if dataset.benchmark else dataset.upload_path,
+            "benchmark": dataset.benchmark,
             "options": DataOptions(**dataset.options),
             "split": dataset.folder / dataset.split_file if dataset.split_file else None,
             "out": self.out,
         }
         return Call("read", arguments)
 
-    def succeed(self, report: dict[str, Any]) -> None:
-        self.dataset.status, self.dataset.report = Dataset.Status.READY, report
-        self.dataset.arrays = self.out.name
-        self.dataset.save()
-        self.dataset.discard("arrays-*", keeping=self.out.name)
+    def progress(self, reports: list[Any]) -> None:
+        self.dataset.progress = reports[-1]
+        self.dataset.save(update_fields=["progress"])
+
+    def succeed(self, result: dict[str, Any]) -> None:
+        if "question" in result:
+            return self._end(Dataset.Status.NEEDS_INPUT, **result)
+        columns = result["report"]["columns"]
+        return self._end(Dataset.Status.READY, arrays=self.out.name, columns=columns, **result)
 
     def fail(self, cause: str) -> None:
-        self.dataset.status, self.dataset.error = Dataset.Status.FAILED, cause
-        self.dataset.save()
-        self.dataset.discard("arrays-*")
+        self._end(Dataset.Status.FAILED, error=cause)
+
+    def _end(self, status: Dataset.Status, arrays: str = "", **state: Any) -> None:
+        Dataset.objects.filter(pk=self.dataset.pk).update(status=status, arrays=arrays, **state)
+        self.dataset.discard("arrays-*", keeping=arrays)

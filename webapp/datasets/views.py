@@ -3,15 +3,14 @@ from django.contrib.auth.decorators import login_required
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
-from django_htmx.http import HttpResponseClientRefresh
 
 from models_zoo.datasets import DataOptions
 from webapp.accounts.requests import SignedIn
 from webapp.datasets import services
-from webapp.datasets.forms import OptionsForm, UploadForm
+from webapp.datasets.forms import AnswerForm, BenchmarkForm, OptionsForm, UploadForm
 from webapp.datasets.models import Dataset
 from webapp.errors import USER_ERRORS, Refusal
-from webapp.jobs.waiting import why_waiting
+from webapp.jobs.views import progress_of
 
 
 @login_required
@@ -29,13 +28,22 @@ def upload(request: SignedIn) -> HttpResponse:
 
 
 @login_required
+@require_POST
+def benchmark(request: SignedIn) -> HttpResponse:
+    if not (form := BenchmarkForm(request.POST)).is_valid():
+        return redirect("home")
+    return redirect(services.download(request.user, form.cleaned_data["benchmark"], DataOptions()))
+
+
+@login_required
 def detail(request: SignedIn, pk: int) -> HttpResponse:
     dataset = get_object_or_404(Dataset, pk=pk, owner=request.user)
     posted = (request.POST, request.FILES) if request.method == "POST" else ()
-    form = OptionsForm(*posted, initial=dataset.options, has_split_file=bool(dataset.split_file))
+    question = dataset.question
+    form = AnswerForm(question, *posted) if question else OptionsForm(dataset, *posted)
     if form.is_valid():
         try:
-            services.change_options(dataset, form.options, form.cleaned_data["split_file"])
+            services.change_options(dataset, form.options, form.cleaned_data.get("split_file"))
         except Refusal as error:
             messages.error(request, str(error))
         return redirect(dataset)
@@ -46,9 +54,8 @@ def detail(request: SignedIn, pk: int) -> HttpResponse:
 @login_required
 def status(request: SignedIn, pk: int) -> HttpResponse:
     dataset = get_object_or_404(Dataset, pk=pk, owner=request.user)
-    if dataset.status != Dataset.Status.READING:
-        return HttpResponseClientRefresh()
-    return HttpResponse(why_waiting(dataset.scope) or "Reading the data.")
+    is_open = dataset.status == Dataset.Status.READING
+    return progress_of(request, dataset.scope, dataset.progress if is_open else None)
 
 
 @login_required

@@ -11,6 +11,8 @@ from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from typing import Any, Literal
 
+import psutil
+
 from webapp.errors import USER_ERRORS
 
 logger = logging.getLogger(__name__)
@@ -60,13 +62,19 @@ class Child:
             self._pipe.send(call)
 
     def kill(self) -> None:
-        self._process.kill()
+        helpers: list[psutil.Process] = []
+        with suppress(psutil.Error):
+            helpers = psutil.Process(self._process.pid).children() if self.alive else []
+        for process in (self._process, *helpers):
+            with suppress(psutil.Error):
+                process.kill()
         self._process.join()
 
 
 def _serve(pipe: Connection, device: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     threading.Thread(target=_exit_with_parent, daemon=True).start()
+    multiprocessing.current_process().daemon = False  # or it could not read molecules on all cores
     # Threads that spin while they wait would starve each other whenever the cores are shared.
     os.environ.setdefault("GOMP_SPINCOUNT", "10000")
     from webapp.jobs.operations import Operations

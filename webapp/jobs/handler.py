@@ -13,6 +13,7 @@ HANDLERS = {
     "propose": "webapp.searches.handlers:Propose",
     "train": "webapp.searches.handlers:Train",
     "deliver": "webapp.searches.handlers:Deliver",
+    "predict": "webapp.predictions.handlers:Predict",
 }
 
 

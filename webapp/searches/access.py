@@ -5,7 +5,6 @@ from django.shortcuts import get_object_or_404
 
 from webapp.accounts.requests import SignedIn
 from webapp.downloads import download
-from webapp.errors import Refusal
 from webapp.searches.models import Search
 
 
@@ -14,6 +13,5 @@ def own_search(request: SignedIn, pk: int) -> Search:
 
 
 def model_download(search: Search) -> StreamingHttpResponse:
-    if not search.model:
-        raise Refusal(f"Only a finished search has a model, and this one is {search.status}.")
+    search.require_model()
     return download(search.model_path, "model.zip", "application/zip")

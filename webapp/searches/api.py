@@ -26,11 +26,15 @@ class Launch(Schema):
     seed: int = Plan.seed
     time_limit: float | None = None
     concurrency: int | None = None
+    epochs: tuple[int, int] | None = None
 
 
 @router.post("")
 def launch(request: SignedIn, body: Launch) -> dict[str, Any]:
-    """`space` is a preset's name or a document. `time_limit` is in seconds."""
+    """`space` is a preset's name or a document. `time_limit` is in seconds.
+
+    `epochs` are those of a warm-up and of full training.
+    """
     dataset = get_object_or_404(Dataset, pk=body.dataset, owner=request.user)
     return _described(services.launch(dataset, Plan(**body.dict(exclude={"dataset"}))))
 
@@ -83,5 +87,7 @@ def _described(search: Search) -> dict[str, Any]:
         "budget": search.budget,
         "seed": search.seed,
         "concurrency": search.concurrency,
+        "warmup_epochs": search.warmup_epochs,
+        "full_epochs": search.full_epochs,
         "time_limit": search.time_limit,
     } | summary.result(search)

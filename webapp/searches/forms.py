@@ -13,7 +13,13 @@ class LaunchForm(forms.Form):
     minutes = forms.FloatField(label="Time limit in minutes", min_value=0.01, required=False)
     seed = forms.IntegerField(min_value=0, max_value=MAX_SEED, initial=Plan.seed)
 
+    warmup_epochs = forms.IntegerField(
+        label="Epochs of a warm-up", min_value=1, required=False, help_text="Empty: by the space."
+    )
+    full_epochs = forms.IntegerField(label="Epochs of full training", min_value=1, required=False)
+
     def plan(self, space: object) -> Plan:
         data = self.cleaned_data
         seconds = 60 * data["minutes"] if data["minutes"] else None
-        return Plan(space, data["strategy"], data["trials"], data["seed"], seconds)
+        epochs = data["warmup_epochs"], data["full_epochs"]
+        return Plan(space, data["strategy"], data["trials"], data["seed"], seconds, epochs=epochs)

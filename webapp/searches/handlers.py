@@ -77,12 +77,13 @@ class Train(SearchHandler):
 
     def succeed(self, result: dict[str, Any]) -> None:
         search, trial, score = self.search, self.trial, result["score"]
+        loss, sign = result["loss"], search.sign
         if not self.run.full:
-            trial.warmup_score, trial.hits = score, result["hits"]
+            trial.warmup_score, trial.warmup_loss, trial.hits = score, loss, result["hits"]
         trial.sampled |= result["sampled"]
-        improves = trial.score is None or score >= trial.score
+        improves = trial.score is None or (sign * score, -loss) >= (sign * trial.score, -trial.loss)
         if improves:
-            trial.score, trial.parameters = score, result["parameters"]
+            trial.score, trial.loss, trial.parameters = score, loss, result["parameters"]
         self._store(Status.FINISHED)
         spare = self.out.name
         if improves and search.best == trial:
@@ -90,7 +91,8 @@ class Train(SearchHandler):
             search.save()
         if spare:
             search.discard(spare)
-        self._emit("finished", score=score, trial_score=trial.score, sampled=result["sampled"])
+        scores = {"score": score, "loss": loss, "trial_score": trial.score}
+        self._emit("finished", **scores, sampled=result["sampled"])
         loop.advance(search)
 
     def fail(self, cause: str) -> None:
@@ -114,7 +116,8 @@ class Train(SearchHandler):
 
 class Deliver(SearchHandler):
     def start(self, device: Device) -> Call:
-        search, best = self.search, self.search.trials.ranked()[0]
+        search, best = self.search, self.search.ranked[0]
+        is_images = search.dataset.task.startswith("image")
         arguments = {
             "data": search.dataset.arrays_path,
             "design": best.design,
@@ -128,7 +131,7 @@ class Deliver(SearchHandler):
             },
             "out": search.folder / self._name,
         }
-        return Call("deliver", arguments)
+        return Call("deliver", arguments, threads=device.cores if is_images else 1)
 
     def succeed(self, test: float) -> None:
         loop.end(self.search, Status.FINISHED, test=test, model=self._name)

@@ -60,7 +60,9 @@ def warmups(search: Search) -> list[engine.Trial]:
         bits = np.frombuffer(trial.hits, np.uint8)
         hits = np.unpackbits(bits, count=examples).astype(bool) if len(bits) else None
         done = trial.status not in OPEN
-        return engine.Trial(trial.number, trial.design, done, trial.warmup_score, hits)
+        return engine.Trial(
+            trial.number, trial.design, done, _merit(search, trial.warmup_score), hits
+        )
 
     return [known(trial) for trial in search.trials.order_by("number")]
 
@@ -96,8 +98,15 @@ def _train_finalists(search: Search) -> None:
 
 def _scores(search: Search) -> list[engine.Trial]:
     """As much of the warm-ups as the schedule needs, which is far less to load."""
-    rows = search.trials.order_by("number").values_list("number", "status", "warmup_score")
-    return [engine.Trial(number, {}, status not in OPEN, score) for number, status, score in rows]
+    fields = "number", "status", "warmup_score", "warmup_loss"
+    return [
+        engine.Trial(number, {}, status not in OPEN, _merit(search, score), loss=loss)
+        for number, status, score, loss in search.trials.order_by("number").values_list(*fields)
+    ]
+
+
+def _merit(search: Search, score: float | None) -> float | None:
+    return None if score is None else search.sign * score
 
 
 def _fails_alike(search: Search) -> bool:

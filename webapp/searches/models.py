@@ -1,3 +1,4 @@
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -6,8 +7,10 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
+from models_zoo.metrics import METRICS
 from search.schedule import Schedule
 from webapp.datasets.models import Dataset
+from webapp.errors import Refusal
 from webapp.folders import WithFolder
 
 
@@ -30,7 +33,7 @@ class Phase(models.TextChoices):
 
 class SearchQuerySet(models.QuerySet["Search"]):
     def owned_by(self, user: User) -> "SearchQuerySet":
-        return self.filter(dataset__owner=user).select_related("dataset")
+        return self.filter(dataset__owner=user).select_related("dataset").defer("dataset__pictures")
 
 
 class Search(WithFolder):
@@ -42,6 +45,8 @@ class Search(WithFolder):
     budget = models.PositiveIntegerField()
     seed = models.BigIntegerField()
     concurrency = models.PositiveIntegerField()
+    warmup_epochs = models.PositiveIntegerField(default=Schedule.warmup_epochs)
+    full_epochs = models.PositiveIntegerField(default=Schedule.full_epochs)
     time_limit = models.FloatField(null=True)
 
     status = models.CharField(max_length=20, choices=Status, default=Status.QUEUED)
@@ -66,7 +71,7 @@ class Search(WithFolder):
 
     @property
     def schedule(self) -> Schedule:
-        return Schedule(self.budget, self.concurrency)
+        return Schedule(self.budget, self.concurrency, self.warmup_epochs, self.full_epochs)
 
     @property
     def is_open(self) -> bool:
@@ -78,19 +83,29 @@ class Search(WithFolder):
             ((self.ended or timezone.now()) - self.started).total_seconds() if self.started else 0
         )
 
+    @cached_property
+    def sign(self) -> int:
+        """Times this, a higher score is a better one."""
+        metric = Dataset.objects.values_list("report__metric", flat=True).get(pk=self.dataset_id)
+        return METRICS[metric].sign
+
+    @property
+    def ranked(self) -> models.QuerySet["Trial"]:
+        """The one meaning of "best": by validation score, then loss, and then the earliest."""
+        by_score = "-score" if self.sign > 0 else "score"
+        return self.trials.exclude(score=None).order_by(by_score, "loss", "number")
+
     @property
     def best(self) -> "Trial | None":
-        return self.trials.ranked().first()
+        return self.ranked.first()
 
     @property
     def model_path(self) -> Path:
         return self.folder / self.model
 
-
-class TrialQuerySet(models.QuerySet["Trial"]):
-    def ranked(self) -> "TrialQuerySet":
-        """The one meaning of "best": the highest validation score, and then the earliest."""
-        return self.exclude(score=None).order_by("-score", "number")
+    def require_model(self) -> None:
+        if not self.model:
+            raise Refusal(f"Only a finished search has a model, and this one is {self.status}.")
 
 
 class Trial(models.Model):
@@ -102,15 +117,16 @@ class Trial(models.Model):
     status = models.CharField(max_length=20, choices=Status, default=Status.QUEUED)
     score = models.FloatField(null=True)
     """The best validation score of its runs."""
+    loss = models.FloatField(default=0)
+    """The validation loss that went with that score."""
     warmup_score = models.FloatField(null=True)
+    warmup_loss = models.FloatField(default=0)
     hits = models.BinaryField(default=b"")
     """A bit for each validation example, set if the warm-up got it right."""
     parameters = models.BigIntegerField(null=True)
     sampled = models.BooleanField(default=False)
     """Whether it trained on sampled neighbourhoods, as it did not fit the device whole."""
     error = models.TextField(blank=True)
-
-    objects = TrialQuerySet.as_manager()
 
     class Meta:
         constraints = [models.UniqueConstraint("search", "number", name="one_trial_a_number")]

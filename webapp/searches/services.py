@@ -1,3 +1,5 @@
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -6,9 +8,9 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from models_zoo.datasets import demo, read_dataset
+from models_zoo.datasets import demo
 from models_zoo.machine import main_memory
-from models_zoo.spaces import space_for
+from models_zoo.spaces import epochs_for, space_for
 from search import Space, SpaceError, strategies
 from search.study import with_room_for
 from webapp.datasets import services as datasets
@@ -21,6 +23,7 @@ from webapp.searches import loop
 from webapp.searches.models import Search, Status
 
 MAX_TRIALS = 10_000
+MAX_EPOCHS = 100_000
 MAX_SEED = 2**63 - 1
 MAX_CONCURRENCY = 256
 LARGE_GRAPH = 100_000
@@ -38,6 +41,8 @@ class Plan:
     seed: int = 0
     time_limit: float | None = None
     concurrency: int | None = None
+    epochs: Sequence[int | None] | None = None
+    """Of a warm-up and of full training. By default they suit the space."""
 
     def checked_space(self, task: str) -> Space:
         space = space_for(task, self.space)
@@ -51,7 +56,13 @@ class Plan:
             raise SpaceError("The time limit must be a number of seconds above zero.")
         if self.concurrency is not None and not 1 <= self.concurrency <= MAX_CONCURRENCY:
             raise SpaceError(f"The concurrency must lie between 1 and {MAX_CONCURRENCY}.")
+        if not all(1 <= count <= MAX_EPOCHS for count in self.epochs_for(task, space)):
+            raise SpaceError(f"Epochs must lie between 1 and {MAX_EPOCHS:,}.")
         return space
+
+    def epochs_for(self, task: str, space: Space) -> list[int]:
+        pairs = zip(self.epochs or (None, None), epochs_for(task, space), strict=True)
+        return [usual if chosen is None else chosen for chosen, usual in pairs]
 
     def concurrency_for(self, slots: int) -> int:
         """The more trials are pending, the less each proposal knows, so the budget caps it."""
@@ -59,7 +70,9 @@ class Plan:
 
 
 def usable_slots(slots: int, dataset: Dataset) -> int:
-    """Each training process holds the data, both raw and encoded."""
+    """Each training process holds the data, both raw and encoded. Images are shared."""
+    if dataset.task.startswith("image"):
+        return slots
     if dataset.task.startswith("node") and dataset.report["nodes"] >= LARGE_GRAPH:
         slots //= 2
     return max(1, min(slots, main_memory() // (4 * dataset.arrays_path.stat().st_size)))
@@ -74,7 +87,13 @@ def launch(dataset: Dataset, plan: Plan, slots: int | None = None) -> Search:
             raise Refusal(
                 f"The data set is not ready. {dataset.error or 'It is still being read.'}"
             )
-        space = plan.checked_space(dataset.task).to_dict()
+        checked = plan.checked_space(dataset.task)
+        if dataset.owner_id is not None:
+            _refuse_paths(checked)
+        space, (warmup_epochs, full_epochs) = (
+            checked.to_dict(),
+            plan.epochs_for(dataset.task, checked),
+        )
         search = Search(
             dataset=dataset,
             space=space | {"dimensions": list(space["dimensions"].items())},
@@ -82,6 +101,8 @@ def launch(dataset: Dataset, plan: Plan, slots: int | None = None) -> Search:
             strategy=plan.strategy,
             budget=plan.trials,
             seed=plan.seed,
+            warmup_epochs=warmup_epochs,
+            full_epochs=full_epochs,
             time_limit=plan.time_limit,
             concurrency=plan.concurrency_for(usable_slots(slots, dataset)),
         )
@@ -91,7 +112,19 @@ def launch(dataset: Dataset, plan: Plan, slots: int | None = None) -> Search:
     return search
 
 
+def _refuse_paths(space: Space) -> None:
+    """A command reads its own user's files. The server's are not for its users to name."""
+    for name in (v for d in space.dimensions if d.name == "backbone" for v in d.values):
+        if not re.fullmatch(r"\w[\w. -]*", str(name)):
+            raise SpaceError(
+                f"The backbone '{name}' must be the name of a timm model, or of a folder within "
+                "the workers' FALCON_BACKBONES."
+            )
+
+
 def launch_demo(owner: User) -> Search:
+    from models_zoo.datasets.reading import read_dataset  # the server otherwise does without
+
     dataset = Dataset.objects.filter(owner=owner, name=DEMO_NAME, status="ready").first()
     if dataset is None:
         with TemporaryDirectory(dir=settings.FILE_UPLOAD_TEMP_DIR) as folder:
@@ -111,5 +144,6 @@ def cancel(search: Search) -> Search:
 
 @transaction.atomic
 def delete(search: Search) -> None:
-    queue.cancel(search.scope)
-    search.delete()
+    for row in (*search.predictions.all(), search):
+        queue.cancel(row.scope)
+        row.delete()

@@ -6,7 +6,7 @@ from django import forms
 from django.http import QueryDict
 
 from models_zoo import spaces
-from models_zoo.blueprint import Blueprint, Setting
+from models_zoo.blueprints import Blueprint, Setting, blueprint_type
 from search import Space, SpaceError
 from webapp.filters import spelled
 from webapp.searches import space_text
@@ -68,7 +68,7 @@ class FieldsForm(SpaceForm):
         super().__init__(task, data)
         self.settings = spaces.settings_for(task)
         for name, setting in self.settings.items():
-            self.fields[name] = _field(setting, getattr(Blueprint, name))
+            self.fields[name] = _field(setting, getattr(blueprint_type(task), name))
         self.fields["rules"] = forms.CharField(
             required=False,
             help_text="One a line, as in: pre_layers <= layers",
@@ -92,22 +92,25 @@ class FieldsForm(SpaceForm):
         for name, setting in self.settings.items():
             if (entered := self.cleaned_data.get(name)) and setting.options:
                 dimensions[name] = {"choice": [o for o in setting.options if spelled(o) in entered]}
+            elif entered and setting.is_text:
+                dimensions[name] = {
+                    "choice": list(filter(None, map(str.strip, entered.split(","))))
+                }
             elif entered:
                 try:
                     dimensions[name] = space_text.parse_numbers(entered, setting)
                 except SpaceError as error:
                     self.add_error(name, str(error))
         rules = space_text.parse_rules(self.cleaned_data.get("rules", ""))
-        return _where_they_matter(dimensions, rules)
+        return _where_they_matter(blueprint_type(self.task), dimensions, rules)
 
 
-def _where_they_matter(dimensions: Document, rules: list[Document]) -> Document:
+def _where_they_matter(
+    blueprint: type[Blueprint], dimensions: Document, rules: list[Document]
+) -> Document:
     """Make settings conditional, or the search would train one model under several names."""
-    for name, parent, matters in (
-        ("pool_loop", "pooling", lambda pooling: pooling != "none"),
-        ("aggregation", "convolution", lambda convolution: convolution == "general"),
-    ):
-        chosen = dimensions.get(parent, {"choice": [getattr(Blueprint, parent)]})["choice"]
+    for name, (parent, matters) in blueprint.conditions.items():
+        chosen = dimensions.get(parent, {"choice": [getattr(blueprint, parent)]})["choice"]
         relevant = list(filter(matters, chosen))
         if name in dimensions and not relevant:
             del dimensions[name]
@@ -125,7 +128,7 @@ def _field(setting: Setting, default: object) -> forms.Field:
         return forms.MultipleChoiceField(
             choices=choices, widget=forms.CheckboxSelectMultiple, **common
         )
-    hint = "matched" if default is None else str(default)
+    hint = "automatic" if default is None else str(default)
     return forms.CharField(widget=forms.TextInput({"placeholder": hint}), **common)
 
 

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from models_zoo.blueprint import Setting
+from models_zoo.blueprints import Setting
 from search import SpaceError
 from webapp.filters import spelled
 

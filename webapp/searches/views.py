@@ -111,7 +111,7 @@ def _editor_context(dataset: Dataset, editor: space_forms.SpaceForm) -> dict[str
 
 def _live_context(search: Search) -> dict[str, Any]:
     names = [name for name, _ in search.space["dimensions"]]
-    leaders = search.trials.ranked().defer("hits").prefetch_related("runs")[:LEADERS]
+    leaders = search.ranked.defer("hits").prefetch_related("runs")[:LEADERS]
     return {
         "search": search,
         "result": summary.result(search),

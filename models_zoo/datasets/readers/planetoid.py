@@ -1,18 +1,14 @@
-"""Planetoid's pickles (Yang et al. 2016), opened through an allow-list."""
-
-import codecs
-import pickle
-from collections import defaultdict
-from io import BytesIO
-from typing import Any
+"""Planetoid's pickles (Yang et al. 2016)."""
 
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from models_zoo.datasets.archive import File
-from models_zoo.datasets.graphs import UNLABELLED, Attributes, Graphs, Links
-from models_zoo.datasets.readers.parts import checked_csr, find_parts
-from models_zoo.datasets.splits import TEST, TRAIN, UNUSED, VALID
+from models_zoo.datasets.graphs import Attributes, Graphs, Links
+from models_zoo.datasets.readers import pickles
+from models_zoo.datasets.readers.parts import checked_csr, find_parts, labelled
+from models_zoo.datasets.source import Request, Source, numbered
+from models_zoo.datasets.splits import TEST, TRAIN, UNLABELLED, UNUSED, VALID
 from models_zoo.errors import DataError
 
 PATTERN = r"ind\.(?P<name>.+?)\.(?P<part>x|y|tx|ty|allx|ally|graph|test\.index)"
@@ -20,33 +16,7 @@ REQUIRED = ("allx", "ally", "tx", "ty", "graph", "test.index")
 GIVEN_VALIDATION = 500
 
 
-class _Sparse:
-    """Takes the state of a pickled SciPy matrix, and runs nothing."""
-
-
-ALLOWED: dict[tuple[str, str], Any] = {
-    ("numpy", "ndarray"): np.ndarray,
-    ("numpy", "dtype"): np.dtype,
-    ("numpy", "_reconstruct"): np.empty(0).__reduce__()[0],
-    ("numpy", "_frombuffer"): np.empty(1).__reduce_ex__(5)[0],
-    ("numpy", "scalar"): np.int64(0).__reduce__()[0],
-    ("scipy", "csr_matrix"): _Sparse,
-    ("scipy", "csr_array"): _Sparse,
-    ("collections", "defaultdict"): defaultdict,
-    ("__builtin__", "list"): list,
-    ("builtins", "list"): list,
-    ("_codecs", "encode"): lambda text, _: codecs.encode(text, "latin1"),
-}
-
-
-class _Unpickler(pickle.Unpickler):
-    def find_class(self, module: str, name: str) -> Any:
-        if (key := (module.partition(".")[0], name)) not in ALLOWED:
-            raise pickle.UnpicklingError(f"it asks for {module}.{name}, which could run code")
-        return ALLOWED[key]
-
-
-def read(files: list[File]) -> Graphs | None:
+def read(files: list[File], request: Request) -> Source | None:
     if not (parts := find_parts(files, PATTERN, REQUIRED)):
         return None
     try:
@@ -57,10 +27,10 @@ def read(files: list[File]) -> Graphs | None:
         raise DataError(f"The Planetoid files do not fit together: {error}") from error
 
 
-def _assemble(parts: dict[str, File]) -> Graphs:
+def _assemble(parts: dict[str, File]) -> Source:
     known, held_out = _features(parts["allx"]), _features(parts["tx"])
-    one_hot = np.concatenate([_load(parts["ally"]), _load(parts["ty"])])
-    neighbours = _load(parts["graph"])
+    one_hot = np.concatenate([pickles.load(parts["ally"]), pickles.load(parts["ty"])])
+    neighbours = pickles.load(parts["graph"])
     test = np.array(parts["test.index"].read().split(), np.int64)
     # The file's rows, by node. CiteSeer has nodes that only the graph knows of.
     places = np.concatenate([np.arange(known.shape[0]), test])
@@ -76,32 +46,19 @@ def _assemble(parts: dict[str, File]) -> Graphs:
 
     given = None
     if "y" in parts:
-        given, trained = np.full(count, UNUSED, np.int8), len(_load(parts["y"]))
+        given, trained = np.full(count, UNUSED, np.int8), len(pickles.load(parts["y"]))
         given[:trained], given[trained : trained + GIVEN_VALIDATION] = TRAIN, VALID
         given[test] = TEST
-    return Graphs(
-        level="node",
-        starts=np.array([0, count]),
-        nodes=Attributes.of("node", count, placing @ vstack([known, held_out], format="csr")),
-        links=Links.between(count, *arcs.reshape(-1, 2).T),
-        ids=np.arange(count).astype(str),
-        labels=labels,
-        classes=[str(number) for number in range(one_hot.shape[1])],
-        given=given,
+    features = placing @ vstack([known, held_out], format="csr")
+    graph = Graphs.single(
+        Attributes.of("node", count, features), Links.between(count, *arcs.reshape(-1, 2).T)
     )
-
-
-def _load(file: File) -> Any:
-    content = file.read()
-    try:
-        return _Unpickler(BytesIO(content), encoding="latin1").load()
-    except Exception as error:  # a damaged pickle can raise anything
-        raise DataError(f"{file.name} was refused: {error}.") from error
+    return labelled(graph, numbered(count), np.ma.masked_less(labels, 0), given=given)
 
 
 def _features(file: File) -> csr_array:
-    matrix = _load(file)
-    if isinstance(matrix, _Sparse):
+    matrix = pickles.load(file)
+    if isinstance(matrix, pickles.Sparse):
         state = vars(matrix)
         return checked_csr(file.name, *(state[k] for k in ("data", "indices", "indptr", "_shape")))
     return csr_array(np.asarray(matrix, np.float32))

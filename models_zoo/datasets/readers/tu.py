@@ -1,44 +1,60 @@
 """TUDataset's text files (Morris et al. 2020), in which nodes and graphs count from 1."""
 
 from io import BytesIO
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from models_zoo.datasets.archive import File
-from models_zoo.datasets.graphs import UNLABELLED, Attributes, Graphs, Links, encode_labels
-from models_zoo.datasets.readers.parts import find_parts
+from models_zoo.datasets.graphs import Attributes, Graphs, Links
+from models_zoo.datasets.readers.parts import find_parts, numbered_labels
+from models_zoo.datasets.source import Request, Source, numbered
+from models_zoo.datasets.tables.table import Table
 from models_zoo.errors import DataError
 
-PATTERN = (
-    r"(?P<name>.+)_(?P<part>A|graph_indicator|graph_labels|(node|edge)_(labels|attributes))\.txt"
-)
+PATTERN = r"(?P<name>.+)_(?P<part>A|graph_indicator|(graph|node|edge)_(labels|attributes))\.txt"
 
 
-def read(files: list[File]) -> Graphs | None:
+def read(files: list[File], request: Request) -> Source | None:
     if not (parts := find_parts(files, PATTERN, required=("A", "graph_indicator"))):
         return None
     owners = _whole_numbers(parts["graph_indicator"], columns=1)[:, 0] - 1
-    spelled = _lines(parts["graph_labels"]) if "graph_labels" in parts else None
+    columns = _target_columns(parts)
+    spelled = next(iter(columns.values()), None)
     count = _graph_count(parts["graph_indicator"], owners, spelled)
     ends = _whole_numbers(parts["a"], columns=2) - 1
     _check_numbering(parts["a"], ends, owners)
-    labels, classes = encode_labels(spelled) if spelled else (np.full(count, UNLABELLED), [])
 
     order = np.argsort(owners, kind="stable")  # each graph's nodes must lie together
     sources, targets = np.argsort(order)[ends.T]
-    return Graphs(
+    graphs = Graphs(
         level="graph",
         starts=np.searchsorted(owners[order], np.arange(count + 1)),
         nodes=_attributes(parts, "node", len(owners)).take(order),
         links=Links.between(len(owners), sources, targets, _attributes(parts, "edge", len(ends))),
-        ids=np.arange(1, count + 1).astype(str),
-        labels=labels,
-        classes=classes,
+    )
+    table = Table.of("the data", count, columns)
+    return Source(
+        graphs,
+        table,
+        numbered(count, 1),
+        targets=list(columns),
+        has_classes="graph_labels" in parts,
     )
 
 
-def _graph_count(file: File, owners: NDArray[np.int64], spelled: list[str] | None) -> int:
+def _target_columns(parts: dict[str, File]) -> dict[str, Any]:
+    """Classes or, where there are none, the quantities of a regression."""
+    if not (file := parts.get("graph_labels", parts.get("graph_attributes"))):
+        return {}
+    rows = [line.split(",") for line in file.text().rstrip().splitlines()]
+    if len(set(map(len, rows))) != 1:
+        raise DataError(f"{file.name} must hold as many labels on each line as on the first.")
+    return numbered_labels(np.array(rows))
+
+
+def _graph_count(file: File, owners: NDArray[np.int64], spelled: NDArray[np.str_] | None) -> int:
     if not len(owners):
         raise DataError(f"{file.name} is empty.")
     # Graphs without nodes leave gaps in the numbering, but not more gaps than there are nodes.
@@ -85,14 +101,6 @@ def _attributes(parts: dict[str, File], owner: str, rows: int) -> Attributes:
         if file and table is not None and len(table) != rows:
             raise DataError(f"{file.name} has {len(table):,} lines for {rows:,} {owner}s.")
     return Attributes.of(owner, rows, *tables)
-
-
-def _lines(file: File) -> list[str]:
-    text = file.read().decode("utf-8-sig", errors="replace")
-    lines = [line.strip() for line in text.rstrip().splitlines()]
-    if any("," in line for line in lines):
-        raise DataError(f"{file.name} must hold one label on each line.")
-    return lines
 
 
 def _whole_numbers(file: File, columns: int | None = None) -> NDArray[np.int64]:

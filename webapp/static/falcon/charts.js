@@ -1,32 +1,22 @@
+import { colour, plot } from "./plot.js";
+
 const MAX_CURVES = 40;
 
-const colour = (name) => getComputedStyle(document.body).getPropertyValue(`--${name}`);
-
 function draw(id, traces, xaxis, metric) {
-  const axis = { gridcolor: colour("line"), zeroline: false, automargin: true };
-  const layout = {
-    xaxis: { ...axis, showgrid: false, ...xaxis },
-    yaxis: { ...axis, title: { text: `Validation ${metric}`, standoff: 10 } },
-    font: { color: colour("muted"), family: getComputedStyle(document.body).fontFamily },
-    legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom" },
-    showlegend: true,
-    margin: { t: 30, r: 8, b: 40, l: 50 },
-    paper_bgcolor: "transparent",
-    plot_bgcolor: "transparent",
-    hovermode: "closest",
-    uirevision: "keep the reader's zoom",
-  };
-  if (!traces.some((trace) => trace.y.some(Number.isFinite))) layout.yaxis.range = [0, 1];
-  Plotly.react(id, traces, layout, { displayModeBar: false, responsive: true });
+  const yaxis = { title: { text: `Validation ${metric}`, standoff: 10 } };
+  if (!traces.some((trace) => trace.y.some(Number.isFinite))) yaxis.range = [0, 1];
+  plot(id, traces, xaxis, yaxis, { showlegend: true });
 }
 
-/** The run with the highest score; of equals, that of the earliest trial. */
-function bestOf(runs) {
+/** By score, which times the sign is better if higher, then by loss, then the earliest trial. */
+function bestOf(runs, sign) {
   const scored = runs.filter((run) => run.score !== undefined);
-  return scored.sort((a, b) => b.score - a.score || a.trial - b.trial || b.full - a.full)[0];
+  return scored.sort(
+    (a, b) => sign * (b.score - a.score) || a.loss - b.loss || a.trial - b.trial || b.full - a.full,
+  )[0];
 }
 
-export function drawScores(runs, { metric, budget }) {
+export function drawScores(runs, { metric, budget, sign }) {
   const scored = runs.filter((run) => run.score !== undefined).sort((a, b) => a.trial - b.trial);
   const markers = (name, chosen, marker) => ({
     name,
@@ -40,7 +30,7 @@ export function drawScores(runs, { metric, budget }) {
   const record = {
     name: "Best so far",
     x: scored.map((run) => run.trial),
-    y: scored.map((run) => (best = Math.max(best, run.score))),
+    y: scored.map((run) => sign * (best = Math.max(best, sign * run.score))),
     mode: "lines",
     line: { shape: "hv", color: colour("accent"), width: 2 },
     hoverinfo: "skip",
@@ -58,8 +48,8 @@ export function drawScores(runs, { metric, budget }) {
   draw("scores", traces, budget < 10 ? { ...xaxis, dtick: 1 } : xaxis, metric);
 }
 
-export function drawCurves(runs, { metric }) {
-  const best = bestOf(runs);
+export function drawCurves(runs, { metric, sign }) {
+  const best = bestOf(runs, sign);
   // One trace a group, with gaps between its runs, redraws far faster than one a run.
   const lines = (name, chosen, line) => {
     const points = chosen.flatMap((run) => [...run.points.map((p) => [...p, run.trial]), []]);
@@ -69,7 +59,7 @@ export function drawCurves(runs, { metric }) {
       x: points.map((point) => point[0]),
       y: points.map((point) => point[2]),
       customdata: points.map((point) => point[3]),
-      mode: "lines",
+      mode: chosen.some((run) => run.points.length === 1 && !run.running) ? "lines+markers" : "lines",
       hovertemplate: "Trial %{customdata}, epoch %{x}: %{y:.4f}<extra></extra>",
     };
   };
@@ -80,5 +70,7 @@ export function drawCurves(runs, { metric }) {
     lines("Training now", runs.filter((run) => run.running), { color: colour("highlight"), width: 2 }),
   ];
   const empty = !runs.some((run) => run.points.length);
-  draw("curves", traces, { title: { text: "Epoch" }, range: empty ? [0, 30] : undefined }, metric);
+  const short = !empty && runs.every((run) => run.points.length < 10);
+  const xaxis = { title: { text: "Epoch" }, range: empty ? [0, 30] : undefined };
+  draw("curves", traces, short ? { ...xaxis, dtick: 1 } : xaxis, metric);
 }

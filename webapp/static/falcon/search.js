@@ -24,7 +24,7 @@ function apply(event) {
     // A training that runs out of memory starts again from its first epoch.
     for (const point of event.points) run.points.splice(point[0] - 1, Infinity, point);
   } else if (run) {
-    Object.assign(run, { running: false, score: event.score });
+    Object.assign(run, { running: false, score: event.score, loss: event.loss });
     stale.add(drawScores);
   } else if (event.type === "status" && !["queued", "running"].includes(event.status)) {
     ended = true;

@@ -38,6 +38,7 @@ class Command(commands.Command):
         parser.add_argument("--time-limit", type=float, metavar="SECONDS")
         parser.add_argument("--seed", type=int, default=Plan.seed, metavar="N")
         parser.add_argument("--concurrency", type=int, metavar="N", help="trials at once")
+        parser.add_argument("--epochs", type=int, nargs=2, metavar=("WARMUP", "FULL"))
         parser.add_argument("--device", help="cpu or cuda:N (default: the first GPU, if any)")
         parser.add_argument("--out", type=Path, metavar="model.zip")
 
@@ -46,7 +47,7 @@ class Command(commands.Command):
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # so as to tidy up
         if out:
             commands.check_output(out, inputs=[options["path"]])
-        given = ("strategy", "trials", "seed", "time_limit", "concurrency")
+        given = ("strategy", "trials", "seed", "time_limit", "concurrency", "epochs")
         plan = Plan(_space(options["space"]), **{name: options[name] for name in given})
         device = Device.named(options["device"])
         # Started first, the training processes import torch while the data is read.
@@ -98,7 +99,7 @@ def _run(search: Search, slots: Slots) -> None:
         def redraw() -> None:
             if time.time() - bar.last_print_t > REDRAW:
                 search.refresh_from_db()
-                best = search.trials.ranked().values_list("score", flat=True).first()
+                best = search.ranked.values_list("score", flat=True).first()
                 bar.set_postfix_str(f"{search.phase}, best {score(best)}", False)
                 bar.n, bar.last_print_t = summary.Progress.of(search).share, time.time()
                 bar.refresh()

@@ -19,6 +19,9 @@ class Command(commands.Command):
 
     def handle(self, model: Path, path: Path, out: Path, device: str, **options: Any) -> None:
         commands.check_output(out, inputs=[model, path])
-        predictions = models_zoo.load(model, Device.named(device).name).predict(path)
+        with commands.progress_bar():
+            predictions = models_zoo.load(model, Device.named(device).name).predict(path)
         write_csv(predictions, out)
-        self.stderr.write(f"Wrote {len(predictions):,} predictions to {out}.", style_func=str)
+        failed = sum(predictions["error"] != "")
+        note = f", {failed:,} of them with an error" if failed else ""
+        self.stderr.write(f"Wrote {len(predictions):,} rows to {out}{note}.", style_func=str)

@@ -1,0 +1,13 @@
+import torch
+from torch import Tensor, nn
+
+
+class Network(nn.Module):
+    @property
+    def size(self) -> int:
+        return sum(parameter.numel() for parameter in self.parameters())
+
+    def weights(self) -> dict[str, Tensor]:
+        """A copy, laid out as safetensors needs it."""
+        state = self.state_dict().items()
+        return {name: t.clone(memory_format=torch.contiguous_format) for name, t in state}

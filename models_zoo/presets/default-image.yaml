@@ -1,0 +1,13 @@
+# Fine-tuning of small pretrained backbones, which two cores can afford.
+dimensions:
+  backbone:
+    choice:
+      - efficientnet_b0.ra_in1k
+      - convnext_atto.d2_in1k
+      - mobilenetv3_large_100.ra_in1k
+      - resnet18.a1_in1k
+  resolution: {ordered: [160, 224]}
+  frozen: {ordered: [0.0, 0.5, 0.75, 0.9]}
+  augmentation: {choice: [flip, crop, strong]}
+  optimiser: {choice: [adamw, sgd]}
+  lr_scale: {ordered: [0.3, 1.0, 3.0]}

@@ -1,0 +1,1 @@
+"""A finished search's answers for new data."""

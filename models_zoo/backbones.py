@@ -20,8 +20,8 @@ from models_zoo.nn.cells import cell_network
 
 CONFIG, WEIGHTS = "config.json", "model.safetensors"
 CELL_RESOLUTION = 64
-RESOLUTIONS = 64, 224
-"""The least and the most by default. Pretrained filters need small images enlarged."""
+MAX_ZOOM = 5
+"""Pretrained filters need small images enlarged, but beyond this it only costs time."""
 
 
 def described(blueprint: ImageBlueprint, side: int) -> Backbone:
@@ -31,13 +31,17 @@ def described(blueprint: ImageBlueprint, side: int) -> Backbone:
     config = _config(blueprint.backbone)
     backbone = Backbone(
         config["architecture"],
-        blueprint.resolution or min(max(side, RESOLUTIONS[0]), RESOLUTIONS[1]),
+        min(blueprint.resolution or side, MAX_ZOOM * side),
         list(config["mean"]),
         list(config["std"]),
         config.get("license") or "",
     )
     is_fixed = config.get("fixed_input_size")
-    return replace(backbone, resolution=config["input_size"][-1]) if is_fixed else backbone
+    return (
+        replace(backbone, resolution=config["input_size"][-1], is_fixed=True)
+        if is_fixed
+        else backbone
+    )
 
 
 def untrained(backbone: Backbone, blueprint: ImageBlueprint) -> nn.Module:

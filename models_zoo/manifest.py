@@ -29,6 +29,8 @@ class Backbone:
     mean: list[float]
     std: list[float]
     licence: str = ""
+    is_fixed: bool = False
+    """Whether it takes no other resolution."""
 
 
 class Manifest(BaseModel):

@@ -29,8 +29,11 @@ class ImageBlueprint(Blueprint):
         "resnet18.a1_in1k", "Backbone", help=f"Names of timm's or of your own models, or {CELLS}."
     )
     frozen: float = number(0.0, "Frozen share", 0, 1, help="Of its layers, from the first on.")
-    resolution: int | None = number(None, "Resolution", 16, 512)
-    augmentation: str = choice("flip", "Augmentation", "none", "flip", "shift", "crop", "strong")
+    resolution: int | None = number(
+        None, "Resolution", 32, 512, help="At most five times the images' side."
+    )
+    augmentation: str = choice("none", "Augmentation", "none", "shift", "crop", "strong")
+    flip: bool = choice(True, "Mirror half of the images", True, False)
     optimiser: str = choice("adamw", "Optimiser", "adamw", "sgd")
     lr: float | None = number(
         None, "Learning rate", 1e-8, 1e12, integer=False, help="Left out, it suits the optimiser."
@@ -38,7 +41,7 @@ class ImageBlueprint(Blueprint):
     lr_scale: float = number(1.0, "Factor on the learning rate", 1e-3, 1e3)
     momentum: float = number(0.9, "Momentum", 0, 0.999, help="Of SGD.")
     weight_decay: float = number(5e-4, "Weight decay", 0, 10)
-    batch_size: int = number(32, "Images in a batch", 1, 65536)
+    batch_size: int = number(16, "Images in a batch", 1, 65536)
     schedule: str = choice("cosine", "Schedule", "cosine", "plateau")
     lr_decay: float = number(0.1, "Decay on a plateau", 0.001, 0.999)
     lr_patience: int = number(3, "Epochs of patience", 0, 1000)
@@ -59,4 +62,4 @@ class ImageBlueprint(Blueprint):
         """Fine-tuning starts from a fitted head and needs few, unless it is to meet a plateau."""
         if CELLS in values.get("backbone", ()):
             return 8, 30
-        return (6, 20) if "plateau" in values.get("schedule", ()) else (1, 4)
+        return (6, 20) if "plateau" in values.get("schedule", ()) else (1, 3)

@@ -95,8 +95,10 @@ class ImageLoader:
         self, blueprint: ImageBlueprint, memory: float, rng: np.random.Generator
     ) -> Iterator[Batch]:
         order = rng.permutation(len(self.examples))
+        is_fixed = self.family.backbone(blueprint).is_fixed
         for batch in self._batches(blueprint, order, blueprint.batch_size):
-            yield replace(batch, arguments=(augmented(batch.arguments[0], blueprint.augmentation),))
+            images = augmented(batch.arguments[0], blueprint.augmentation, blueprint.flip, is_fixed)
+            yield replace(batch, arguments=(images,))
 
     def in_order(self, blueprint: ImageBlueprint, memory: float) -> Iterator[Batch]:
         pixels = self.family.backbone(blueprint).resolution ** 2

@@ -6,8 +6,9 @@ dimensions:
       - convnext_atto.d2_in1k
       - mobilenetv3_large_100.ra_in1k
       - resnet18.a1_in1k
-  resolution: {ordered: [160, 224]}
-  frozen: {ordered: [0.0, 0.5, 0.75, 0.9]}
-  augmentation: {choice: [flip, crop, strong]}
+  resolution: {ordered: [224]}
+  frozen: {ordered: [0.0, 0.6, 0.8]}
+  augmentation: {choice: [crop, strong]}
+  flip: {choice: [true, false]}
   optimiser: {choice: [adamw, sgd]}
-  lr_scale: {ordered: [0.3, 1.0, 3.0]}
+  lr_scale: {ordered: [0.5, 1.0, 2.0]}

@@ -7,4 +7,5 @@ dimensions:
   right_dropout: {ordered: [0.0, 0.3, 0.6]}
   right_skip: {choice: [none, sum]}
   backbone: {choice: [cells]}
+  batch_size: {choice: [64]}
   augmentation: {choice: [shift]}

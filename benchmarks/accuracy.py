@@ -1,4 +1,4 @@
-"""Test scores of `falcon-paper` with 30 trials on the paper's spaces, through the command."""
+"""Test scores of 30-trial searches by `falcon-paper`, through the command."""
 
 import json
 import subprocess
@@ -8,7 +8,7 @@ from pathlib import Path
 from statistics import mean
 from typing import Any
 
-from benchmarks.common import data_path, paper_space
+from benchmarks.common import DATA, data_path, paper_space
 
 SEEDS = (0, 1, 2)
 
@@ -16,8 +16,9 @@ SEEDS = (0, 1, 2)
 def search(name: str, seed: int, results: Path) -> dict[str, Any]:
     """A result that is already in the folder is not measured again."""
     if not (kept := results / f"{name}-{seed}.json").exists():
+        space = "default" if DATA[name].startswith("images") else paper_space(name)
         command = [sys.executable, "-m", "webapp", "search", str(data_path(name)), "--json"]
-        command += [f"--space={paper_space(name)}", "--strategy=falcon-paper"]
+        command += [f"--space={space}", "--strategy=falcon-paper"]
         command += [f"--seed={seed}", f"--split-seed={seed}", f"--out={kept.with_suffix('.zip')}"]
         kept.write_bytes(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
     return json.loads(kept.read_text())
@@ -26,7 +27,7 @@ def search(name: str, seed: int, results: Path) -> dict[str, Any]:
 def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("results", type=Path, help="a folder, from which a broken-off run resumes")
-    parser.add_argument("--data", nargs="+", default=["Cora", "AIDS"])
+    parser.add_argument("--data", nargs="+", default=["Cora", "AIDS", "ants-bees"])
     arguments = parser.parse_args()
     arguments.results.mkdir(parents=True, exist_ok=True)
     for name in arguments.data:

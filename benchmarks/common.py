@@ -10,6 +10,9 @@ DATA = {
     "NCI109": "graph/NCI109.zip",
     "Tox21_AHR": "graph/Tox21_AHR.zip",
     "ER_MD": "graph/ER_MD.zip",
+    "HIV": "molecules/hiv.csv",
+    "CIFAR-10": "images/cifar10.tar.xz",
+    "ants-bees": "images/ants-bees.zip",
 }
 
 

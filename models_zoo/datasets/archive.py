@@ -6,6 +6,7 @@ Members are read in place and never written to disk.
 import bz2
 import gzip
 import lzma
+import re
 import tarfile
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
@@ -17,7 +18,7 @@ from pathlib import Path, PurePosixPath
 from stat import S_ISLNK
 from typing import IO, Any
 
-from charset_normalizer import from_bytes
+from bs4 import UnicodeDammit
 
 from models_zoo.errors import DataError
 
@@ -27,6 +28,7 @@ MAX_EXPANSION = 200
 """Real data seldom packs 50-fold. The limit holds only above `FREE_UNPACKED` bytes."""
 FREE_UNPACKED = 2**29
 COMPRESSIONS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+ENCODINGS = ("utf-8", "windows-1252")
 ZIPPED_FORMATS = (".npz", ".xlsx", ".xlsm", ".xlsb", ".ods", ".pt", ".pth")
 ARCHIVES = (".zip", ".tar", ".tgz", ".tar.gz", ".tar.xz", ".tar.bz2")
 
@@ -51,10 +53,8 @@ class File:
             return stream.read()
 
     def text(self) -> str:
-        """In whatever encoding it was saved."""
-        if (decoded := from_bytes(self.read()).best()) is None:
-            raise DataError(f"{self.name} is not a text file.")
-        return str(decoded)
+        """By its byte-order mark, or in the first that fits. Guessing garbles valid UTF-8."""
+        return UnicodeDammit(self.read() or b" ", user_encodings=ENCODINGS).unicode_markup or ""
 
 
 @contextmanager
@@ -86,8 +86,9 @@ def unzipped(file: File) -> Iterator[list[File]]:
 def _files_of(path: Path, upload: Path, count: int, stack: ExitStack) -> Iterator[File]:
     name = path.relative_to(upload) if upload.is_dir() else Path(path.name)
     named = name.name.lower().endswith(ARCHIVES)
-    if name.suffix.lower() in ZIPPED_FORMATS or (count > 1 and not named):
-        yield loose(path, name)
+    is_one_packed = name.suffix.lower() in COMPRESSIONS and re.search(r"\.\w+$", name.stem)
+    if name.suffix.lower() in ZIPPED_FORMATS or (not named and (count > 1 or is_one_packed)):
+        yield _loose(path, name)
     elif zipfile.is_zipfile(path) or tarfile.is_tarfile(path):
         members = _zip_members if zipfile.is_zipfile(path) else _tar_members
         folder = (name.parent / name.name.partition(".")[0]).as_posix() if count > 1 else ""
@@ -95,10 +96,10 @@ def _files_of(path: Path, upload: Path, count: int, stack: ExitStack) -> Iterato
     elif named:
         raise DataError(f"{name} is damaged or cut short: it is no valid archive.")
     else:
-        yield loose(path, name)
+        yield _loose(path, name)
 
 
-def loose(path: Path, name: Path) -> File:
+def _loose(path: Path, name: Path) -> File:
     return File(PurePosixPath(name.as_posix()), path.stat().st_size, partial(path.open, "rb"))
 
 

@@ -64,7 +64,7 @@ def _classes(table: Table, numbers: np.ndarray | None = None) -> Targets:
     for place, _ in Counter(dict(enumerate(np.bincount(places)))).most_common():
         if keys[place] != "" and keys[place] == keys[place]:  # neither blank nor NaN
             commonest.setdefault(keys[place], typed[place])
-    order = sorted(commonest)
+    order = sorted(commonest, key=lambda key: key.casefold() if isinstance(key, str) else key)
     if len(order) > MAX_CLASSES:
         raise DataError(f"'{names[0]}' has more than {MAX_CLASSES:,} values, too many for classes.")
     if len(order) < 2:

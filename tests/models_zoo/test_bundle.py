@@ -9,14 +9,11 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 import models_zoo
-from models_zoo import DataError, bundle
-from models_zoo.blueprints import GraphBlueprint
+from models_zoo import DataError
 from models_zoo.datasets.reading import read_dataset
 from models_zoo.datasets.splits import TEST, VALID
-from models_zoo.delivery import deliver
-from models_zoo.manifest import Provenance
 from models_zoo.spreadsheet import write_csv
-from models_zoo.training import Trainer
+from tests.models_zoo.delivered import delivered
 from tests.samples import tu_tables, write_npz, write_tu, write_zip
 
 DESIGN = {"pooling": "sag", "aggregation": "max", "width": 8, "dropout": 0.3}
@@ -26,11 +23,7 @@ DESIGN = {"pooling": "sag", "aggregation": "max", "width": 8, "dropout": 0.3}
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("bundle")
     dataset = read_dataset(write_tu(folder / "rings.zip", tu_tables(200)))
-    trainer = Trainer(dataset)
-    outcome = trainer.train(GraphBlueprint(**DESIGN), 3, 0)
-    search = Provenance(data="rings.zip", strategy="random", trials=1, seed=0)
-    model = deliver(dataset, trainer, DESIGN, outcome.weights, outcome.best.score, search)
-    bundle.write(model, folder / "model.zip")
+    delivered(dataset, DESIGN, folder, epochs=3)
     return folder
 
 

@@ -1,3 +1,4 @@
+import gzip
 import io
 import os
 import pickle
@@ -25,10 +26,34 @@ from tests.samples import node_arrays, tu_tables, write_npz, write_tu, write_zip
         ("graph/NCI109.zip", {"graphs": 4127, "metric": "roc_auc"}),
         ("graph/IMDB-BINARY.zip", {"graphs": 1000, "features": 0}),
         ("graph/ER_MD.zip", {"graphs": 446, "task": "graph-classification"}),
+        ("graph/ogbg_molbbbp.zip", {"graphs": 2039, "split_name": "given", "targets": ["p_np"]}),
+        ("graph/ogbg_molesol.zip", {"graphs": 1128, "task": "graph-regression", "metric": "rmse"}),
+        ("node/cora-linqs.zip", {"nodes": 2708, "edges": 5278, "features": 1433, "classes": 7}),
+        ("node/texas-geomgcn.zip", {"nodes": 183, "features": 1703, "classes": 5}),
+        ("node/film-geomgcn.zip", {"nodes": 7600, "edges": 26659, "classes": 5}),
+        ("node/facebook-pages.zip", {"nodes": 22470, "classes": 4, "targets": ["page_type"]}),
+        ("node/wikipedia-chameleon.zip", {"edges": 31371, "task": "node-regression"}),
+        ("node/lastfm-asia.zip", {"nodes": 7624, "edges": 27806, "features": 0, "classes": 18}),
+        ("node/football.gml", {"nodes": 115, "edges": 613, "classes": 12}),
+        ("node/football.graphml", {"nodes": 115, "edges": 613, "classes": 12, "features": 0}),
+        ("node/polbooks.gml", {"nodes": 105, "edges": 441, "classes": 3}),
+        ("molecules/bbbp.csv", {"examples": 2039, "skipped": 11, "split_name": "scaffold"}),
+        ("images/ants-bees.zip", {"examples": 398, "classes": 2, "split_name": "given"}),
+        ("images/cifar10-small.zip", {"examples": 2500, "classes": 10, "side": 32}),
     ],
 )
 def test_public_data_has_its_published_counts(shared, name, expected):
     assert report(read_dataset(shared / name)).items() >= expected.items()
+
+
+def test_the_three_coras_are_one_graph(shared):
+    def essence(name):
+        dataset = read_dataset(shared / "node" / name)
+        graph, sizes = dataset.inputs, np.bincount(dataset.targets.strata)
+        words = (graph.nodes.numbers != 0).sum(axis=1)
+        return sorted(zip(graph.links.degrees, words, sizes[dataset.targets.strata], strict=True))
+
+    assert essence("cora-planetoid.zip") == essence("cora-linqs.zip") == essence("cora.npz")
 
 
 def test_an_edge_counts_once_however_it_is_listed(tmp_path):
@@ -138,6 +163,19 @@ def test_links_in_an_archive_are_refused(tmp_path):
         archive.addfile(link, io.BytesIO())
     with pytest.raises(DataError, match="link"):
         read_dataset(tmp_path / "g.tar")
+
+
+def test_a_compressed_file_that_unpacks_too_far_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr("models_zoo.datasets.archive.FREE_UNPACKED", 2**20)
+    (tmp_path / "t.csv.gz").write_bytes(gzip.compress(bytes(2**24)))
+    with pytest.raises(DataError, match="unpacks to more"):
+        read_dataset(tmp_path / "t.csv.gz")
+
+
+def test_an_archive_of_too_many_files_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr("models_zoo.datasets.archive.MAX_MEMBERS", 3)
+    with pytest.raises(DataError, match="more than 3 files"):
+        read_dataset(write_tu(tmp_path / "g.zip"))
 
 
 def test_an_archive_that_unpacks_too_far_is_refused(tmp_path, monkeypatch):

@@ -141,3 +141,18 @@ def test_training_time_counts_overlapping_runs_once(dataset):
         run.started, run.reported = (now + timedelta(seconds=second) for second in span)
         run.save()
     assert summary.result(search)["training_seconds"] == 5
+
+
+def test_of_equal_scores_the_lower_loss_wins(dataset):
+    search = launch(dataset, 3)
+    play(search, [0.8, 0.8, 0.8, 0.1])
+    search.trials.filter(number=1).update(loss=0.4)
+    assert search.best.number == 1
+
+
+def test_an_error_is_best_when_lowest(dataset):
+    dataset.report["metric"] = "rmse"
+    dataset.save()
+    search = launch(dataset, 3)
+    assert play(search, [0.8, 0.3, 0.5, 0.4]) == 0.3
+    assert search.trials.get(runs__full=True) == search.best

@@ -39,6 +39,7 @@ def read(files: list[File], request: Request) -> Source | None:
     if not nodes or not all("id" in node for node in nodes):
         raise DataError(f"There is no graph in {name}, or it has a node without an id.")
     node_table, edge_table = Table.of_records(name, nodes), Table.of_records(name, edges)
+    edge_table = edge_table.without(["key", "networkx_key"])  # they only number repeated edges
     ends = ["source", "target"]
     if not edges:
         edge_table = Table.of(name, 0, {column: [] for column in (*ends, "graph")})

@@ -1,6 +1,7 @@
 """What a column's text stands for: numbers, categories or lists."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from contextlib import suppress
 from hashlib import blake2b
@@ -27,6 +28,10 @@ FEW = 20
 
 def is_number(cell: str) -> bool:
     return bool(re.match(WITH_POINT, cell) or re.match(WITH_COMMA, cell))
+
+
+def are_whole(numbers: NDArray[np.float64]) -> bool:
+    return bool((numbers == numbers.round()).all())
 
 
 def decimal_mark(cells: Iterable[str], delimiter: str) -> str:
@@ -85,7 +90,7 @@ def kind_of(table: Table, name: str) -> Kind:
     # Also "(1.5)", "1.5-", "<5" and "12%": silently, these would be taken for categories.
     numeric = len(known) + _matching(rest, r"^[(<>=~ +-]*\d[\d., ']*[)%-]?$").sum()
     distinct = len(np.unique(known)) + len(rest.unique())
-    is_varied = distinct > FEW or (known % 1).any() or _matching(rest, r"\d,\d").all()
+    is_varied = distinct > FEW or not are_whole(known) or _matching(rest, r"\d,\d").all()
     if is_varied and numeric >= 0.8 * (len(known) + len(rest)):
         return "number"
     filled = len(known) + len(rest)
@@ -132,7 +137,7 @@ def _list_kind(table: Table, name: str) -> Kind:
     found, other = parsed(members, name)
     if other.any() or not len(found):
         return "tags"
-    if (found % 1).any() or (found < 0).any():
+    if not are_whole(found) or (found < 0).any():
         return "vector"
     if len(lengths := np.unique(counts[counts > 0])) > 1:
         return "tags"
@@ -143,6 +148,7 @@ def _list_kind(table: Table, name: str) -> Kind:
 def _key(text: str) -> str:
     if re.fullmatch(r"[+-]?(0|[1-9]\d*)([.,]0{1,2})?", text):
         return re.sub(r"^\+|[.,]0+$", "", text)
+    text = unicodedata.normalize("NFKC", text)
     return text.casefold() if len(text) > 1 else text  # lone letters are symbols
 
 

@@ -1,5 +1,7 @@
 """The HTTP API. Every error is {"detail": "a message"}."""
 
+from django.conf import settings
+from django.core.exceptions import TooManyFilesSent
 from django.http import Http404, HttpRequest, HttpResponse
 from ninja import NinjaAPI
 from ninja.errors import ValidationError
@@ -34,3 +36,9 @@ def _invalid(request: HttpRequest, error: ValidationError) -> HttpResponse:
 @api.exception_handler(Http404)
 def _missing(request: HttpRequest, error: Http404) -> HttpResponse:
     return api.create_response(request, {"detail": str(error)}, status=404)
+
+
+@api.exception_handler(TooManyFilesSent)
+def _too_many(request: HttpRequest, error: TooManyFilesSent) -> HttpResponse:
+    most = settings.DATA_UPLOAD_MAX_NUMBER_FILES
+    return _refused(request, f"More than {most} files must come in an archive.")

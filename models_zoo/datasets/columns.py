@@ -28,9 +28,7 @@ def choose(source: Source, chosen: list[str], taken: list[str]) -> list[Column]:
     """Those chosen, or else those that the format offers. `taken` have another role."""
     found: list[Column] = []
     for owner, table in tables_of(source).items():
-        # What is the same throughout each graph stands in the graphs' table too.
         free = table.without([*source.keys, *taken] if table is source.table else [])
-        free = free if table is source.table else free.without(source.table.columns)
         if chosen:
             names = list(dict.fromkeys(filter(None, map(free.find, chosen))))
         else:
@@ -38,9 +36,9 @@ def choose(source: Source, chosen: list[str], taken: list[str]) -> list[Column]:
         described = [_described(owner, table, name) for name in names]
         found += [column for column in described if chosen or not _is_too_varied(column, table)]
     for name in chosen:
-        if source.table.find(name) in taken:
-            raise DataError(f"'{name}' is the target, the id or the split. It cannot be a feature.")
         if not any(tables_of(source)[c.owner].find(name) == c.name for c in found):
+            if source.table.find(name) in [*source.keys, *taken]:
+                raise DataError(f"'{name}' has another role, so it cannot be a feature.")
             others = source.table.without([*source.keys, *taken]).columns
             raise source.table.question(f"There is no column '{name}'.", "feature", others)
     return found

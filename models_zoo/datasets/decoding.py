@@ -48,7 +48,7 @@ def decode(files: list[File], side: int = 0) -> tuple[Images, dict[int, str]]:
             decoded = (pool.map if threads > 1 else map)(partial(_square, side), contents)
             for place, pixels in zip(chunk, decoded, strict=True):
                 if isinstance(pixels, str):
-                    errors[place], pixels = pixels, bytes(3 * side**2)
+                    errors[int(place)], pixels = pixels, bytes(3 * side**2)
                 store.write(pixels)
         store.flush()
         return Images(np.memmap(store, np.uint8, "r", shape=(len(files), side, side, 3))), errors

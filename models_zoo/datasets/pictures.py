@@ -27,6 +27,7 @@ def pictures(dataset: Dataset) -> list[dict[str, str]]:
     return [
         {
             "id": str(dataset.ids[n]),
+            "name": str(dataset.ids[n]).rpartition("/")[2] if not smiles else str(dataset.ids[n]),
             "label": _label(dataset, n),
             "url": _photo(inputs.pixels[n]) if isinstance(inputs, Images) else _drawing(smiles[n]),
         }

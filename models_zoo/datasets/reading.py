@@ -43,6 +43,8 @@ def read_dataset(
     id_name, id_warnings = roles.choose_id(whole, request, target_names + chosen)
     ids = _ids(whole, id_name)
     targets = read_targets(source.table.only(target_names), options, source.has_classes)
+    if source.inputs.level == "image" and not targets.classes:
+        raise DataError("Images can only be classified. Leave the task and the metric unset.")
     metric = metric_for(
         options.metric, source.inputs.level, len(targets.classes), len(targets.names)
     )
@@ -60,8 +62,8 @@ def read_dataset(
     splitting.check(split, split_name, targets, metric)
 
     found_leaks = _leaks(source, features, targets, split, are_chosen=bool(options.feature))
-    if left_out := {leak["column"] for leak in found_leaks if not leak["used"]}:
-        features = [column for column in features if column.name not in left_out]
+    if left_out := {(inputs.level, leak["column"]) for leak in found_leaks if not leak["used"]}:
+        features = [column for column in features if (column.owner, column.name) not in left_out]
         inputs, gap_warnings = columns.attach(source, features)
     roles_by_name = dict.fromkeys(taken, "split") | dict.fromkeys(source.keys, "structure")
     roles_by_name |= {id_name: "id"} | dict.fromkeys(target_names, "target")
@@ -78,7 +80,8 @@ def read_dataset(
         smiles=source.smiles,
         warnings=source.warnings + id_warnings + gap_warnings,
     )
-    used = replace(options, split="", id=id_name, target=target_names, feature=[])
+    smiles = "" if source.smiles is None else "".join(source.keys[:1])
+    used = replace(options, split="", id=id_name, target=target_names, feature=[], smiles=smiles)
     schema = Schema(used, features, molecules=source.smiles is not None)
     return Dataset(inputs, ids, targets, split, metric, schema, findings)
 
@@ -88,7 +91,7 @@ def read_like(
     path: Path, schema: Schema, level: str, side: int = 0
 ) -> tuple[Inputs, NDArray[np.str_], dict[int, str]]:
     """New examples for a model, their ids, and why any of them could not be read."""
-    request = Request(schema.options, level, side)
+    request = Request(schema.options, level, schema.molecules, side)
     source = read_source(path, request)
     wanted = "molecule" if schema.molecules else level
     if wanted != (found := source.inputs.level if source.smiles is None else "molecule"):
@@ -99,7 +102,7 @@ def read_like(
 
 
 def _ids(source: Source, name: str) -> NDArray[np.str_]:
-    return np.array(source.table[name].to_pylist(), str) if name else source.ids
+    return np.array(source.table[name].to_pylist(), object) if name else source.ids
 
 
 def _leaks(
@@ -118,14 +121,15 @@ def _described(
     source: Source, features: list[Column], roles_by_name: dict[str, str]
 ) -> list[dict[str, str]]:
     kinds = {(column.owner, column.name): column.kind for column in features}
+    by_owner = {(source.inputs.level, name): role for name, role in roles_by_name.items()}
+    by_owner |= dict.fromkeys(kinds, "feature")
     return [
         {
             "name": name,
             "owner": owner,
             "kind": kinds.get((owner, name)) or values.kind_of(table, name),
-            "role": "feature" if (owner, name) in kinds else roles_by_name.get(name, "unused"),
+            "role": by_owner.get((owner, name), "unused"),
         }
         for owner, table in columns.tables_of(source).items()
         for name in table.columns
-        if table is source.table or (owner, name) in kinds or name not in source.table.columns
     ]

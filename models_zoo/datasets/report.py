@@ -13,6 +13,7 @@ from models_zoo.errors import some
 LISTED = 1000
 """Lists of skipped rows and duplicates end here; their counts do not."""
 BINS = 24
+MANY_CLASSES = 20
 
 
 def report(dataset: Dataset) -> dict[str, Any]:
@@ -91,10 +92,14 @@ def _histograms(dataset: Dataset) -> list[dict[str, Any]]:
 
 
 def _counted(of: str, unit: str, numbers: np.ndarray) -> dict[str, Any]:
-    """Whole numbers have long tails, so the bins widen."""
+    """The bins are equal, or each twice the last where the tail is long."""
     top = int(numbers.max(initial=0)) + 1
-    edges = np.arange(top + 1) if top <= BINS else np.geomspace(1, top + 1, BINS).round() - 1
-    counts, edges = np.histogram(numbers, np.unique(edges.astype(int)))
+    if top > 10 * np.median(numbers) + BINS:
+        edges = np.append(0, 2 ** np.arange(top.bit_length() + 1))
+    else:
+        step = -(-top // BINS)
+        edges = np.arange(0, top + step, step)
+    counts = np.histogram(numbers, edges)[0]
     names = [
         f"{low}" if high == low + 1 else f"{low}\N{EN DASH}{high - 1}"
         for low, high in pairwise(edges)
@@ -140,6 +145,11 @@ def _example_warnings(dataset: Dataset, found: dict[str, Any]) -> list[str]:
     if targets.classes and len(targets.names) == 1:
         names, strata = np.array(targets.classes), targets.strata
         sizes = np.bincount(strata[targets.labelled], minlength=len(names))
+        if len(names) > MANY_CLASSES and all(map(str.isdecimal, names)):
+            warnings.append(
+                f"The target's {len(names):,} numbers are read as classes. "
+                "If they are amounts, set the task to regression."
+            )
         if len(rare := names[sizes < len(PARTS)]):
             warnings.append(f"Classes too small to be in every part of the split: {some(rare)}.")
         if len(unseen := np.delete(names, strata[dataset.split == TRAIN])):

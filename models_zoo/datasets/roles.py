@@ -12,7 +12,7 @@ from models_zoo.errors import DataError
 
 ID_NAME = re.compile(r"(?i:(^|[\W_])(c|u+|chembl)?id(x|s)?$|^id[\W_\d]|^index$)|[a-z]I[Dd]$")
 TARGET_NAME = "target|labels?|y"
-SPLIT_NAME = "split|set|subset|partition"
+SPLIT_NAME = "split|set|subset|partition|folder"
 
 
 def is_id_name(name: str) -> bool:

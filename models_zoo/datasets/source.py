@@ -20,8 +20,9 @@ class Request:
     options: DataOptions = field(default_factory=DataOptions)
     level: str = ""
     """Set when a model is to predict: the level that it was trained on."""
+    molecules: bool = False
     side: int = 0
-    """Likewise, the side of its images."""
+    """Likewise, whether it takes molecules, and the side of its images."""
 
     def column(self, table: Table, option: str) -> str | None:
         """The column that the option names. New data need not have the training data's."""

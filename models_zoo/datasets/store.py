@@ -1,5 +1,6 @@
 """A data set as plain arrays on disk, so that an upload is parsed only once."""
 
+import json
 import struct
 from pathlib import Path
 from typing import Any
@@ -26,7 +27,7 @@ def save(dataset: Dataset, path: Path) -> None:
         "level": inputs.level,
         "metric": dataset.metric,
         "split": dataset.split,
-        "ids": dataset.ids,
+        "id_list": json.dumps(dataset.ids.tolist()).encode(),  # an array would pad to the longest
         "targets": dataset.targets.values,
         "target_names": dataset.targets.names,
         "classes": dataset.targets.classes,
@@ -50,11 +51,13 @@ def load(path: Path) -> Dataset:
         if arrays["format_version"] == 1:
             labels = np.where(arrays["labels"] == UNLABELLED, np.nan, arrays["labels"])
             targets, schema = Targets(labels[:, None], ["label"], classes), Schema()
+            ids = arrays["ids"]
         else:
             targets = Targets(arrays["targets"], arrays["target_names"].tolist(), classes)
             schema = SCHEMA.validate_json(arrays["schema"].item())
+            ids = np.array(json.loads(arrays["id_list"].item()), object)
         split, metric = arrays["split"], arrays["metric"].item()
-        return Dataset(_inputs(arrays, path), arrays["ids"], targets, split, metric, schema)
+        return Dataset(_inputs(arrays, path), ids, targets, split, metric, schema)
 
 
 def _flattened(owner: str, attributes: Attributes) -> dict[str, Any]:

@@ -189,3 +189,21 @@ def test_many_graphs_in_one_pair_of_tables(read):
 def test_a_target_that_varies_within_graphs_is_the_nodes(read):
     dataset = read(*graph_tables(), target=["kind"])
     assert (dataset.task, dataset.ids[1]) == ("node-classification", "g0/1")
+
+
+def test_nodes_edges_and_graphs_may_each_have_a_column_of_one_name(read):
+    nodes, edges = graph_tables()
+    graphs = nodes.drop_duplicates("graph_id")[["graph_id", "shape"]].set_axis(
+        ["id", "kind"], axis=1
+    )
+    edges["kind"] = edges.index % 3
+    dataset = read(nodes.drop(columns="shape"), edges, ["kind"], more={"answers": graphs})
+    assert dataset.targets.classes == ["path", "ring"]
+    assert [column.owner for column in dataset.schema.features] == ["node", "edge"]
+
+
+def test_one_node_listed_twice_among_thousands_is_only_named(read):
+    nodes, edges = node_tables(2000)
+    dataset = read(pd.concat([nodes, nodes[5:6].assign(age=99)]), edges)
+    assert warned(dataset, "'0035' is already in row 7")
+    assert dataset.inputs.nodes.numbers[5, 0] == pytest.approx(nodes["age"][5])

@@ -62,7 +62,7 @@ def test_photos_are_read_upright_as_rgb(read):
     assert (grey == 100).all()
     assert (clear == 255).all()
     assert deep[0, 0, 0] < 70 < 240 < deep[0, -1, 0]
-    found = report(dataset)
+    found = json.loads(json.dumps(report(dataset)))
     assert [each["id"] for each in found["skipped_rows"]] == ["red/cut.jpg", "red/text.png"]
     assert found["examples"] == 64
 

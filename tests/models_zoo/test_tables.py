@@ -39,6 +39,8 @@ SAVED = {
     "byte-order mark": "\ufeff" + CLEAN,
     "utf-16": CLEAN.encode("utf-16"),
     "Windows-1252": CLEAN.encode("cp1252"),
+    "short rows": CLEAN.replace("Cy,,a", "Cy"),
+    "spaces before quotes": CLEAN.replace("Al Bo", ' "Al Bo"'),
     "capitals": f"{HEADER.upper()}\n{BODY}",
     "blank rows": CLEAN.replace("\n", "\r\n\r\n") + ",,,\n",
     "old Mac": CLEAN.replace("\n", "\r"),
@@ -89,7 +91,8 @@ def test_rows_are_numbered_as_a_spreadsheet_shows_them(tmp_path):
         ("id,size\n" + "a,1.5\n" * 300 + "b,1,2,3\n", "row 302: there are more cells"),
         (CLEAN.replace("-2.25", "about 2"), "row 3, column 'size': 'about 2' is not a number"),
         (CLEAN.replace("Cy", '"Cy'), "quote is never closed"),
-        (HEADER, "no rows"),
+        (CLEAN.replace(",b", ',"b', 1), "row 3: a quote is never closed"),
+        ("\n \n", "is empty"),
     ],
 )
 def test_what_is_ambiguous_or_broken_is_named(tmp_path, content, cause):

@@ -85,6 +85,10 @@ def test_molecules_with_several_labels_and_blanks(tmp_path):
     assert new["id"].tolist() == ["NC1CC1C1CC1", "nonsense", "C", "[Na+].[Cl-]"]
     assert new["probability_basic"].isna().tolist() == [False, True, False, False]
     assert (new["prediction"][1], new["error"][1][:14]) == ("", "Invalid SMILES")
+    for text in ("C", "smiles\nC", "name,structure\nmethane,C"):
+        (tmp_path / "one.csv").write_text(text)
+        (alone,) = model.predict(tmp_path / "one.csv")["probability_basic"]
+        assert alone == pytest.approx(new["probability_basic"][2], abs=1e-5)
     with pytest.raises(DataError, match="predicts for molecules"):
         model.predict(write_tables(tmp_path / "n.zip", nodes=NODES, edges=EDGES))
 

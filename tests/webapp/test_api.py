@@ -1,4 +1,5 @@
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 
 from tests.samples import write_npz
 from webapp.searches.models import Search
@@ -57,3 +58,16 @@ def test_a_searched_data_set_stays_as_it_is(client, dataset, django_capture_on_c
         assert client.delete(f"/api/searches/{search['id']}").status_code == 204
         assert client.delete(url).status_code == 204
     assert not dataset.folder.exists()
+
+
+def test_too_many_loose_files_are_refused(client, settings):
+    settings.DATA_UPLOAD_MAX_NUMBER_FILES = 2
+    files = [SimpleUploadedFile(f"{number}.png", b"x") for number in range(3)]
+    response = client.post("/api/datasets", {"file": files})
+    assert (response.status_code, "archive" in response.json()["detail"]) == (400, True)
+
+
+def test_a_benchmark_is_named_instead_of_a_file(client):
+    assert client.post("/api/datasets", {"benchmark": "cifar10"}).json()["name"] == "CIFAR-10"
+    assert "ogbn-arxiv" in client.post("/api/datasets", {"benchmark": "x"}).json()["detail"]
+    assert client.post("/api/datasets").status_code == 400

@@ -33,7 +33,9 @@ class Read(Handler):
 
     def succeed(self, result: dict[str, Any]) -> None:
         if "question" in result:
-            return self._end(Dataset.Status.NEEDS_INPUT, **result)
+            offered = [{"name": name, "owner": ""} for name in result["question"]["candidates"]]
+            known = self.dataset.columns or offered
+            return self._end(Dataset.Status.NEEDS_INPUT, columns=known, **result)
         columns = result["report"]["columns"]
         return self._end(Dataset.Status.READY, arrays=self.out.name, columns=columns, **result)
 

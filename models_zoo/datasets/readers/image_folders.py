@@ -16,7 +16,7 @@ Folder = tuple[str, ...]
 def read(files: list[File], request: Request) -> Source | None:
     images = [file for file in files if file.suffix in decoding.SUFFIXES]
     # A picture or two may well come with data of another kind.
-    if 2 * len(images) < len(files) or (len(images) < min(len(files), 10) and not request.side):
+    if 4 * len(images) < len(files) or (len(images) < min(len(files), 10) and not request.side):
         return None
     folders = [file.path.parts[:-1] for file in images]
     parts, inner = _split_folders(Counter(folders))
@@ -27,7 +27,7 @@ def read(files: list[File], request: Request) -> Source | None:
     pixels, errors = decoding.decode(images, request.side)
     return labelled(
         pixels,
-        np.array([str(file.path) for file in images]),
+        np.array([str(file.path) for file in images], object),
         labels if any(labels) else None,
         given=given if is_split else None,
         default_split="given" if is_split else "random",

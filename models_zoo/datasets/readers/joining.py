@@ -16,6 +16,8 @@ from models_zoo.errors import DataError, some
 WITHIN = "\x1f"
 """Stands between a graph's id and a node's, where nodes are numbered anew in each graph."""
 POSITION = "row number"
+STRAY_SHARE = 0.001
+"""Published tables list the odd node twice. More than this, and the ids are not what they seem."""
 
 
 def keys_of(table: Table, name: str, graph: str | None = None) -> pa.Array:
@@ -39,25 +41,33 @@ def shown(keys: pa.Array) -> list[str]:
 
 
 def keyed(
-    table: Table, wanted: pa.Array, graph: str | None, request: Request, key: str = ""
+    table: Table,
+    wanted: pa.Array,
+    graph: str | None,
+    request: Request,
+    key: str,
+    warnings: list[str],
 ) -> tuple[Table, str]:
-    """The table, and the column of it that holds the `wanted` ids."""
+    """The table, and the column of it that holds the `wanted` ids. It may add to the warnings."""
     if not key and not (key := _key_column(table, wanted, graph, request)):
         table, key = _by_position(table, wanted, graph), POSITION
     for place in np.flatnonzero(as_numpy(pc.equal(table[key], "")))[:1]:
         raise DataError(f"{table.where(place, key)}: the id is missing.")
     keys = keys_of(table, key, graph)
     firsts = places_in(keys, keys)
-    if len(repeats := np.flatnonzero(firsts != np.arange(len(table)))):
-        for cells in table.columns.values():
-            differs = as_numpy(pc.not_equal(cells.take(repeats), cells.take(firsts[repeats])))
-            for place in repeats[differs][:1]:
-                raise DataError(
-                    f"{table.where(place, key)}: the id '{table[key][place].as_py()[:60]}' is "
-                    f"already in row {table.rows[firsts[place]]}, with other values."
-                )
-        table = table.take(np.unique(firsts))
-    return table, key
+    repeats = np.flatnonzero(firsts != np.arange(len(table)))
+    differs = np.zeros(len(repeats), bool)
+    for cells in table.columns.values() if len(repeats) else ():
+        differs |= as_numpy(pc.not_equal(cells.take(repeats), cells.take(firsts[repeats])))
+    doubts = [
+        f"{table.where(place, key)}: the id '{table[key][place].as_py()[:60]}' is "
+        f"already in row {table.rows[firsts[place]]}, with other values."
+        for place in repeats[differs][:5]
+    ]
+    if differs.sum() > STRAY_SHARE * len(table):
+        raise DataError(doubts[0])
+    warnings += [f"{doubt} The first row counts." for doubt in doubts]
+    return (table.take(np.unique(firsts)) if len(repeats) else table), key
 
 
 def refuse_near_misses(unknown: pa.Array, known: pa.Array) -> None:

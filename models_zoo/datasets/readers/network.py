@@ -42,12 +42,14 @@ def assemble(
     edge_scope, *node_scopes = scopes if all(scopes) else [None] * len(scopes)
     named = pa.chunked_array([keys_of(edges, end, edge_scope) for end in ends]).dictionary_encode()
     wanted = named.chunks[-1].dictionary if len(edges) else as_cells([])
+    warnings: list[str] = []
     joined = [
-        (*joining.keyed(table, wanted, scope, request, key), scope)
+        (*joining.keyed(table, wanted, scope, request, key, warnings), scope)
         for table, scope in zip(node_tables, node_scopes, strict=True)
     ]
     nodes, ids, keys = _merged(joined, wanted)
-    nodes, ids, warnings = _with_unknown(nodes, ids, wanted, keys, request, bool(key))
+    nodes, ids, about_unknown = _with_unknown(nodes, ids, wanted, keys, request, bool(key))
+    warnings += about_unknown
     codes = np.concatenate([np.empty(0, np.int32), *(c.indices for c in named.chunks)])
     pairs = places_in(ids, wanted)[codes].reshape(2, -1)
     edges = edges.without([*ends, *filter(None, scopes[:1])])
@@ -58,14 +60,14 @@ def assemble(
     if owners is not None:
         many = _many_graphs(nodes.without(keys), owners, edges, pairs, graphs, request)
         if many is not None:
-            return replace(many, warnings=warnings)
+            return replace(many, warnings=warnings + many.warnings)
     elif graphs is not None:
         raise DataError(f"{graphs.name} describes graphs, but the nodes have no column graph_id.")
     links, rows = _links(len(ids), pairs, edges)
     return Source(
         Graphs.single(Attributes.of("node", len(ids)), links),
         nodes,
-        np.array(shown(ids), str),
+        np.array(shown(ids), object),
         keys=keys + list(filter(None, [graph_column(nodes, request)])),
         offers_features=True,
         parts={"edge": (edges, rows)},
@@ -112,7 +114,8 @@ def _with_unknown(
     """A table of labels alone may leave nodes out. One with features is taken to list them all."""
     if not len(unknown := wanted.filter(places_in(ids, wanted) < 0)):
         return nodes, ids, []
-    joining.refuse_near_misses(unknown, ids)
+    if not lists_all:
+        joining.refuse_near_misses(unknown, ids)
     named = f"Edges refer to ids that {nodes.name} lacks ({len(unknown):,}): "
     named += f"{some(shown(unknown[:11]), 10)}."
     targets = [nodes.find(name) or "" for name in request.options.target]
@@ -144,15 +147,20 @@ def _many_graphs(
 ) -> Source | None:
     """None if the target belongs to the nodes."""
     nodes, ids, key = nodes.without([graph_column(nodes, request) or ""]), owners.unique(), "graph"
+    warnings: list[str] = []
     if graphs is None:
         graphs = Table.of(nodes.name, len(ids), {key: ids})
     else:
-        graphs, key = joining.keyed(graphs, ids, None, request, graph_column(graphs, request) or "")
+        key = graph_column(graphs, request) or ""
+        graphs, key = joining.keyed(graphs, ids, None, request, key, warnings)
         ids = pa.concat_arrays([listed := keys_of(graphs, key), ids]).unique()
         graphs = graphs.take(places_in(listed, ids))
     members = places_in(ids, owners)
-    shared = _shared(edges, members[pairs[0]], len(ids)) | _shared(nodes, members, len(ids))
-    graphs = replace(graphs, columns=graphs.columns | shared | graphs.columns)
+    of_nodes = _shared(nodes.without(graphs.columns), members, len(ids))
+    of_edges = _shared(edges.without([*graphs.columns, *of_nodes]), members[pairs[0]], len(ids))
+    graphs = replace(graphs, columns=graphs.columns | of_nodes | of_edges)
+    if not request.level:  # in a few new graphs, a node feature may be constant by chance
+        nodes, edges = nodes.without(of_nodes), edges.without(of_edges)
     if not _is_about_graphs(graphs, key, nodes, request):
         return None
     for place in np.flatnonzero(members[pairs[0]] != members[pairs[1]])[:1]:
@@ -163,10 +171,11 @@ def _many_graphs(
     return Source(
         Graphs("graph", starts, Attributes.of("node", len(order)), links),
         graphs,
-        np.array(shown(ids), str),
+        np.array(shown(ids), object),
         keys=[key],
         offers_features=True,
         parts={"node": (nodes, order), "edge": (edges, rows)},
+        warnings=warnings,
     )
 
 

@@ -51,7 +51,7 @@ def _attributes(raw: dict[str, File], owner: str, rows: int, level: Level) -> At
     if not (file := raw.get(f"{owner}-feat")) or not rows:
         return Attributes.of(owner, rows)
     found = _array(file, np.float32)
-    if level == "graph" and not (found % 1).any():
+    if level == "graph" and (abs(found) < 2**24).all() and not (found % 1).any():
         return Attributes.of(owner, rows, categories=found)
     return Attributes.of(owner, rows, found)
 
@@ -95,8 +95,8 @@ def _array(file: File, dtype: Any) -> np.ndarray:
     if not file.size:
         return np.empty((0, 1), dtype)
     try:
-        with file.open() as stream:
+        with file.open() as stream, np.errstate(all="ignore"):
             as_text = {"na_filter": False, "skip_blank_lines": False} if dtype is object else {}
             return pd.read_csv(stream, header=None, dtype=dtype, **as_text).to_numpy()
-    except ValueError as error:
+    except (ValueError, OverflowError) as error:
         raise DataError(f"{file.name} is not a table of numbers: {error}") from error

@@ -27,15 +27,20 @@ def read(tables: list[Table], request: Request) -> Source | None:
     texts = table[column].to_pylist()
     given = given_by_names([t.name for t, _ in found], [len(t) for t, _ in found])
     molecules = chemistry.read(texts, chemistry.from_smiles)
-    ids = np.array([text[: chemistry.MAX_ATOMS] for text in texts], str)
+    ids = np.array(texts, object)
     return molecule_source(molecules, table, ids, keys=[column], given=given, warnings=warnings)
 
 
 def _located(table: Table, request: Request) -> tuple[Table, str] | None:
-    if chosen := request.column(table, "smiles"):
+    if len(table) and (chosen := request.column(table, "smiles")):
         return table, chosen
+    if not len(table):  # a lone molecule looks like a header
+        is_row = any(map(chemistry.is_smiles, table.header[:1]))
+        return _located(table.with_header_as_row(), request) if is_row else None
     named = table.named(".*smiles?.*|smi")
-    able = [name for name in named or table.columns if _holds_molecules(table, name)] or named
+    able = [
+        name for name in named or table.columns if _holds_molecules(table, name, request)
+    ] or named
     plain = table.only(able).named("smiles")
     if len(able) > 1 and not plain:
         raise table.question("Several columns hold molecules.", "smiles", able)
@@ -44,9 +49,9 @@ def _located(table: Table, request: Request) -> tuple[Table, str] | None:
     return (table, (plain or able)[0]) if able else None
 
 
-def _holds_molecules(table: Table, name: str) -> bool:
+def _holds_molecules(table: Table, name: str, request: Request) -> bool:
     """Letters such as C, N and O are valid SMILES too, but a column of them holds categories."""
     step = max(1, len(table) // SAMPLE)
     cells = set(table[name].take(np.arange(0, len(table), step)).to_pylist()) - {""}
     valid = [cell for cell in cells if chemistry.is_smiles(cell)]
-    return 2 * len(valid) > len(cells) and max(map(len, valid)) > 2
+    return 2 * len(valid) > len(cells) and (request.molecules or max(map(len, valid)) > 2)

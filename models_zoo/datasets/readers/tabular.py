@@ -29,6 +29,9 @@ def read(files: list[File], request: Request) -> Source | None:
     edge_tables = _edge_tables(tables, request)
     if (len(tables) == 1 or not edge_tables) and (molecules := smiles.read(tables, request)):
         return molecules
+    for table in tables:  # a graph may well have no edges
+        if not len(table) and (len(tables) == 1 or all(table is not e for e in edge_tables)):
+            raise DataError(f"{table.name} has no rows of data.")
     if not edge_tables and len(tables) == 1 and len(tables[0].columns) != 2:
         raise _neither(tables[0])
     edges = stacked(edge_tables or [max(tables, key=_repetition)])
@@ -38,7 +41,7 @@ def read(files: list[File], request: Request) -> Source | None:
     ends = _ends(edges, request) or _first_columns(edges, others, request)
     if not others and not edge_tables and edges.header:
         raise _neither(edges)
-    about_graphs = [table for table in others if _describes_graphs(table, request)]
+    about_graphs = _about_graphs(others, edges, request)
     if len(about_graphs) > 1:
         raise DataError(f"Several tables describe graphs: {some(t.name for t in about_graphs)}.")
     graphs = next(iter(about_graphs), None)
@@ -106,12 +109,20 @@ def _is_a_row(edges: Table, others: list[Table]) -> bool:
     return all(any(pc.index(c, name).as_py() >= 0 for c in columns) for name in edges.header[:2])
 
 
-def _describes_graphs(table: Table, request: Request) -> bool:
-    if re.search(r"node|vert|atom", table.name, re.IGNORECASE):
-        return False
-    if column := network.graph_column(table, request):
-        return pc.count_distinct(table[column]).as_py() == len(table)
-    return bool(re.search(r"\bgraphs\b", table.name, re.IGNORECASE))
+def _about_graphs(tables: list[Table], edges: Table, request: Request) -> list[Table]:
+    """Those with a row for each graph, where others name each graph on many rows."""
+
+    def graphs_in(table: Table) -> int:
+        column = network.graph_column(table, request)
+        return pc.count_distinct(table[column]).as_py() if column else 0
+
+    counts = {graphs_in(table) for table in (edges, *tables) if 0 < graphs_in(table) < len(table)}
+    return [
+        table
+        for table in tables
+        if counts
+        and (graphs_in(table) == len(table) or (not graphs_in(table) and len(table) in counts))
+    ]
 
 
 def _feature_lists(file: File) -> list[Table]:

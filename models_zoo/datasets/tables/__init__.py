@@ -21,13 +21,12 @@ PROSE = re.compile(r"read_?me|licen[cs]e|copying|citation|release|change(s|log)|
 
 
 def tables_in(files: list[File]) -> list[Table]:
-    """Those with any rows."""
     wanted = [file for file in files if file.suffix in TEXT + SHEETS + PARQUET]
     wanted = [file for file in wanted if len(wanted) == 1 or not PROSE.match(file.path.stem)]
     tables = [table for file in wanted for table in read(file)]
-    if tables and not any(map(len, tables)):
-        raise DataError(f"{tables[0].name} has no rows of data.")
-    return [table for table in tables if len(table)]
+    if tables and not any(table.columns for table in tables):
+        raise DataError(f"{tables[0].name} is empty.")
+    return [table for table in tables if table.columns]
 
 
 def read(file: File) -> list[Table]:

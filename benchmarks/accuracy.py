@@ -16,10 +16,15 @@ SEEDS = (0, 1, 2)
 def search(name: str, seed: int, results: Path) -> dict[str, Any]:
     """A result that is already in the folder is not measured again."""
     if not (kept := results / f"{name}-{seed}.json").exists():
-        space = "default" if DATA[name].startswith("images") else paper_space(name)
+        is_images = DATA[name].startswith("images")  # which bring their own split
+        space, split_seed = ("default", 0) if is_images else (paper_space(name), seed)
         command = [sys.executable, "-m", "webapp", "search", str(data_path(name)), "--json"]
         command += [f"--space={space}", "--strategy=falcon-paper"]
-        command += [f"--seed={seed}", f"--split-seed={seed}", f"--out={kept.with_suffix('.zip')}"]
+        command += [
+            f"--seed={seed}",
+            f"--split-seed={split_seed}",
+            f"--out={kept.with_suffix('.zip')}",
+        ]
         kept.write_bytes(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
     return json.loads(kept.read_text())
 

@@ -16,10 +16,14 @@ DATA = {
 }
 
 
+def shared() -> Path:
+    if not (folder := os.environ.get("FALCON_SHARED")):
+        raise SystemExit("Set FALCON_SHARED to the folder that holds data/ and tables/.")
+    return Path(folder)
+
+
 def data_path(name: str) -> Path:
-    if not (shared := os.environ.get("FALCON_SHARED")):
-        raise SystemExit("Set FALCON_SHARED to the folder that holds data/.")
-    return Path(shared, "data", DATA[name])
+    return shared() / "data" / DATA[name]
 
 
 def paper_space(name: str) -> str:

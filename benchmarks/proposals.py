@@ -1,4 +1,4 @@
-"""Seconds for a `falcon-paper` proposal on one core, over whole searches of a made-up score."""
+"""Seconds for a proposal on one core, over whole searches of a made-up score."""
 
 import time
 from statistics import median
@@ -13,8 +13,8 @@ TRIALS, SEEDS, EXAMPLES = 30, 3, 2000
 VAST = {f"d{n}": {"ordered" if n % 2 else "choice": list(range(10))} for n in range(12)}
 
 
-def proposal_seconds(space: Space, seed: int) -> list[float]:
-    study, rng, times = Study(space, "falcon-paper", TRIALS, seed), np.random.default_rng(seed), []
+def proposal_seconds(space: Space, seed: int, strategy: str) -> list[float]:
+    study, rng, times = Study(space, strategy, TRIALS, seed), np.random.default_rng(seed), []
     effects = rng.normal(size=(len(space.axes), 10))
     for _ in range(TRIALS):
         start = time.perf_counter()
@@ -30,8 +30,13 @@ def main() -> None:
     warm_up("cpu")
     presets = [space_for("graph", name) for name in ("paper-node", "paper-graph")]
     for space in (*presets, Space.from_dict({"dimensions": VAST})):
-        times = [seconds for seed in range(SEEDS) for seconds in proposal_seconds(space, seed)]
-        print(f"| {space.size:,} | {median(times):.2f} s | {max(times):.2f} s |", flush=True)
+        figures = []
+        for strategy in ("falcon", "falcon-paper"):
+            times = [
+                each for seed in range(SEEDS) for each in proposal_seconds(space, seed, strategy)
+            ]
+            figures.append(f"{median(times):.3f} s, {max(times):.3f} s")
+        print(f"| {space.size:,} | {' | '.join(figures)} |", flush=True)
 
 
 if __name__ == "__main__":

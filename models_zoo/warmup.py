@@ -39,9 +39,10 @@ def warm_up(device: str) -> None:
         GraphBlueprint(batch_norm=False),
     ):
         Trainer(dataset, device).train(replace(blueprint, layers=2, width=8), epochs=1, seed=0)
-    study = Study(Space.from_dict({"dimensions": {"x": {"ordered": [1, 2, 3]}}}), budget=3)
-    for score in range(3):
-        study.tell(study.ask(), score)
+    space = Space.from_dict({"dimensions": {"x": {"ordered": [1, 2, 3, 4]}}})
+    for study in (Study(space, strategy, budget=4) for strategy in ("falcon", "falcon-paper")):
+        for score in range(4):
+            study.tell(study.ask(), score)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -66,12 +67,22 @@ class Census:
             np.add.at(completions, step.sources, self._weights[0])
         self.size = int(completions[0])
 
-    def sample(self, rng: np.random.Generator) -> Codes:
-        """One valid design, each as likely as any other."""
-        codes, state = np.empty(len(self._steps), np.int16), 0
-        for step, weights in zip(self._steps, self._weights, strict=True):
-            start, stop = np.searchsorted(step.sources, [state, state + 1])
-            shares = weights[start:stop] / weights[start:stop].sum()
-            move = start + rng.choice(stop - start, p=shares.astype(float))
-            codes[step.column], state = step.codes[move], step.targets[move]
+    def samples(self, rng: np.random.Generator, count: int) -> Codes:
+        """Valid designs, each as likely as any other, and perhaps repeated."""
+        codes, states = np.empty((count, len(self._steps)), np.int16), np.zeros(count, np.intp)
+        for step, ladder in zip(self._steps, self._ladders, strict=True):
+            moves = np.searchsorted(ladder, states + rng.random(count), side="right")
+            codes[:, step.column], states = step.codes[moves], step.targets[moves]
         return codes
+
+    @cached_property
+    def _ladders(self) -> list[NDArray[np.float64]]:
+        """For each move, its state plus the share of that state's designs up to and with it."""
+        ladders = []
+        for step, weights in zip(self._steps, self._weights, strict=True):
+            reached = np.append(0, weights.cumsum())
+            firsts = reached[np.searchsorted(step.sources, step.sources)]
+            lasts = reached[np.searchsorted(step.sources, step.sources, side="right")]
+            shares = (reached[1:] - firsts) / np.maximum(lasts - firsts, 1)
+            ladders.append(step.sources + shares.astype(float))
+        return ladders

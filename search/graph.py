@@ -34,12 +34,16 @@ class DesignGraph:
         # Designs are told apart by a 64-bit hash, as their position in a vast space would overflow.
         self._hash = np.random.default_rng(0).integers(2**63, size=len(space.axes)) * 2 + 1
 
-    def neighbours(self, codes: Codes) -> Iterator[tuple[Rows, Codes, int]]:
-        """Batches of (rows of `codes`, a neighbour of each, the dimension that differs)."""
+    def neighbours(self, codes: Codes, stride: float = 0) -> Iterator[tuple[Rows, Codes, int]]:
+        """Batches of (rows of `codes`, a neighbour of each, the dimension that differs).
+
+        A stride coarsens the graph: a step then spans that share of an ordered dimension.
+        """
         for column, axis in enumerate(self.space.axes):
             present = np.flatnonzero(codes[:, column] != ABSENT)
             count = len(axis.values)
-            for step in range(1, count) if axis.kind == "choice" else (-1, 1):
+            length = max(1, int(stride * count))
+            for step in range(1, count) if axis.kind == "choice" else (-length, length):
                 moved = codes[present, column] + step
                 if axis.kind == "choice":
                     moved %= count
@@ -78,8 +82,8 @@ class DesignGraph:
         codes = frontier = centres
         for hops_left in range(hops, 0, -1):
             reached = np.concatenate([frontier[:0], *(n for _, n, _ in self.neighbours(frontier))])
-            keys, first = np.unique(self._keys(reached), return_index=True)
-            fresh = first[~np.isin(keys, self._keys(codes))]
+            keys, first = np.unique(self.keys(reached), return_index=True)
+            fresh = first[~np.isin(keys, self.keys(codes))]
             # Inner hops leave room for the outer ones, which are several times their size.
             room = max(limit - len(codes), 0) // 3 ** (hops_left - 1)
             if len(fresh) > room:
@@ -89,12 +93,12 @@ class DesignGraph:
         return Subgraph(codes, *self._arcs(codes))
 
     def _arcs(self, codes: Codes) -> Rows:
-        keys = self._keys(codes)
+        keys = self.keys(codes)
         order = np.argsort(keys)
         codes, keys = codes[order], keys[order]  # sorted queries keep the look-ups in cache
         batches = [np.empty((3, 0), np.intp)]
         for rows, neighbours, relation in self.neighbours(codes):
-            wanted = self._keys(neighbours)
+            wanted = self.keys(neighbours)
             places = np.searchsorted(keys, wanted) % len(keys)
             found = keys[places] == wanted
             ends = order[places[found]], order[rows[found]]
@@ -102,7 +106,7 @@ class DesignGraph:
         arcs = np.concatenate(batches, axis=1)
         return arcs.take(np.argsort(arcs[1], kind="stable"), axis=1)
 
-    def _keys(self, codes: Codes) -> NDArray[np.int64]:
+    def keys(self, codes: Codes) -> NDArray[np.int64]:
         return codes @ self._hash
 
     @property

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import asdict
 from graphlib import CycleError, TopologicalSorter
 from typing import Any, Self
@@ -66,6 +67,12 @@ class Space:
         """The same space, with its ranges cut into that many values."""
         return type(self)(self.dimensions, self.rules, points) if self.size == math.inf else self
 
+    def finer(self, points: int) -> Self:
+        """Refined, unless it is finer already, or its rules would make that too costly."""
+        with suppress(SpaceError):
+            return max(self, self.refined(points), key=lambda space: space.census.size)
+        return self
+
     def encode(self, designs: Sequence[Design]) -> Codes:
         rows = [
             [a.values.index(design[a.name]) if a.name in design else ABSENT for a in self.axes]
@@ -81,7 +88,7 @@ class Space:
         """A design drawn uniformly from those not avoided, of which there must be one."""
         taken = {frozenset(design.items()) for design in avoiding}
         while True:
-            design = self.decode(self.census.sample(rng))
+            design = self.decode(self.census.samples(rng, 1)[0])
             if frozenset(design.items()) not in taken:
                 return design
 

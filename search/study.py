@@ -1,16 +1,16 @@
 """Ask for a design, tell its score."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from search import strategies
-from search.dimensions import Design, SpaceError
+from search.dimensions import SpaceError
 from search.space import RANGE_POINTS, Space
-from search.trial import Trial, ranked
+from search.trial import Past, Trial, ranked
 
 
 class Study:
@@ -26,16 +26,15 @@ class Study:
         strategy: str = "falcon",
         budget: int = 30,
         seed: int = 0,
-        past: Sequence[Sequence[tuple[Design, float | None]]] = (),
+        past: Past = (),
         trials: Iterable[Trial] = (),
         **options: Any,
     ) -> None:
         self.space = with_room_for(space, budget)
         self.budget = budget
         self.seed = seed
-        self.past = past
         self.trials = list(trials)
-        self.strategy = strategies.create(strategy, self.space, budget, **options)
+        self.strategy = strategies.create(strategy, self.space, budget, past, **options)
 
     def ask(self) -> Trial:
         """A design that was not asked before. Earlier trials may still be pending."""

@@ -1,10 +1,14 @@
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from search.dimensions import Design
+
+Results = Sequence[tuple[Design, float | None]]
+Past = Sequence[Results]
+"""Earlier searches on other data sets, the oldest first."""
 
 
 @dataclass

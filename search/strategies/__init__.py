@@ -7,6 +7,7 @@ from typing import Any
 from search.dimensions import SpaceError
 from search.space import Space
 from search.strategies.base import Strategy
+from search.trial import Past
 
 
 @dataclass(frozen=True)
@@ -16,7 +17,7 @@ class Entry:
 
 
 STRATEGIES = {
-    "falcon": Entry("falcon_paper:FalconPaper", "FALCON (recommended)"),
+    "falcon": Entry("falcon:Falcon", "FALCON (recommended)"),
     "falcon-paper": Entry("falcon_paper:FalconPaper", "FALCON as published"),
     "falcon-g": Entry("falcon_paper:FalconWithoutGraph", "FALCON without the design graph"),
     "falcon-lp": Entry("falcon_paper:FalconWithoutLabels", "FALCON without label propagation"),
@@ -30,5 +31,5 @@ def entry(name: str) -> Entry:
     return STRATEGIES[name]
 
 
-def create(name: str, space: Space, budget: int, **options: Any) -> Strategy:
-    return resolve_name(f"{__name__}.{entry(name).path}")(space, budget, **options)
+def create(name: str, space: Space, budget: int, past: Past = (), **options: Any) -> Strategy:
+    return resolve_name(f"{__name__}.{entry(name).path}")(space, budget, past, **options)

@@ -5,13 +5,14 @@ import numpy as np
 
 from search.dimensions import Design
 from search.space import Space
-from search.trial import Trial
+from search.trial import Past, Trial
 
 
 class Strategy(ABC):
     """Keeps nothing between proposals, and draws only on the generator that it is handed."""
 
-    def __init__(self, space: Space, budget: int) -> None:
+    def __init__(self, space: Space, budget: int, past: Past = ()) -> None:
+        """A strategy may ignore the past."""
         self.space = space
         self.budget = budget
 

@@ -11,7 +11,7 @@ from search.meta.fitting import fit_and_predict
 from search.meta.instances import critical_instances
 from search.space import Space
 from search.strategies.base import Strategy
-from search.trial import Trial
+from search.trial import Past, Trial
 
 MAX_CANDIDATES = 30_000
 MAX_ARCS = 1_000_000
@@ -21,7 +21,9 @@ class FalconPaper(Strategy):
     passes_messages = True
     propagates_labels = True
 
-    def __init__(self, space: Space, budget: int, hops: int = 3, temperature: float = 0.1) -> None:
+    def __init__(
+        self, space: Space, budget: int, past: Past = (), hops: int = 3, temperature: float = 0.1
+    ) -> None:
         super().__init__(space, budget)
         self.graph = DesignGraph(space)
         self.hops = hops

@@ -70,7 +70,7 @@ def test_ranges_give_distinct_values_within_their_ends(strategy):
     assert 1e-4 <= min(rates) <= max(rates) <= 0.03
 
 
-@pytest.mark.parametrize("strategy", ["falcon-paper", "falcon-lp", "falcon-g"])
+@pytest.mark.parametrize("strategy", ["falcon", "falcon-paper", "falcon-lp", "falcon-g"])
 def test_learning_beats_random_search(strategy):
     def mean_best(name):
         return np.mean([max(map(height, climb(Study(HILL, name, 20, s), 20))) for s in range(4)])

@@ -1,0 +1,19 @@
+import numpy as np
+from scipy.special import ndtri
+from scipy.stats import rankdata
+
+from search.belief.embedding import Array
+
+
+def normalised(scores: Array) -> Array:
+    """To mean zero and variance one. A failure, NaN, counts as the worst score.
+
+    The better half keep their distances. The worse half go by rank, so that a few disasters do not
+    flatten the differences that matter (as in Vizier; Song et al. 2024).
+    """
+    scores = np.nan_to_num(scores, nan=np.nanmin(scores))
+    lead = scores - np.median(scores)
+    lead /= abs(lead).max() or 1  # or squares could overflow
+    spread = np.sqrt(np.square(lead[lead >= 0]).mean()) or 1
+    values = np.where(lead >= 0, lead / spread, ndtri((rankdata(scores) - 0.5) / len(scores)))
+    return (values - values.mean()) / (values.std() or 1)

@@ -1,0 +1,107 @@
+"""The default: climbs the design graph to where prediction plus uncertainty, or hope, peaks."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from threadpoolctl import ThreadpoolController
+
+from search.belief.embedding import Array, Embedding
+from search.belief.memory import Memory
+from search.belief.process import Process
+from search.belief.scores import normalised
+from search.constraints import Codes
+from search.dimensions import Design
+from search.graph import DesignGraph
+from search.space import Space
+from search.strategies.base import Strategy
+from search.trial import Past, Trial
+
+Hope = Callable[[Codes], Array]
+
+RANDOM_STARTS = 3
+BOLDNESS = 1.8, 0.6
+"""The standard deviations that count towards a design's hope, at the first trial and the last."""
+TRUST, DOUBT = 0.4, 0.4
+"""Before any result, the weight of all past searches together, and the spread of each one's."""
+MAX_RESULTS = 200
+RANGE_POINTS = 65
+STRIDES = (1 / 4, 1 / 8, 1 / 16, 0)
+"""Of an ordered dimension's length. Each round of climbing looks closer."""
+CLIMBERS, SAMPLES, MAX_CANDIDATES = 4, 200, 1500
+
+_threads = ThreadpoolController()
+"""Threads would crawl on a busy machine, and change the rounding."""
+
+
+class Falcon(Strategy):
+    def __init__(self, space: Space, budget: int, past: Past = ()) -> None:
+        super().__init__(space.finer(RANGE_POINTS), budget, past)
+        self.graph, self.embedding = DesignGraph(self.space), Embedding(self.space)
+        with _threads.limit(limits=1):
+            self.memory = Memory(self.embedding, past)
+
+    @_threads.wrap(limits=1)
+    def propose(self, trials: Sequence[Trial], rng: np.random.Generator) -> Design:
+        asked = self.embedding.nearest([trial.design for trial in trials])
+        done = np.flatnonzero([trial.done for trial in trials])
+        scores = np.array([trial.score for trial in trials if trial.done], np.float64)
+        is_telling = len(np.unique(scores[~np.isnan(scores)])) > 1
+        if is_telling and (self.memory or len(trials) >= RANDOM_STARTS):
+            targets = normalised(scores)
+            leaders = asked[done[np.argsort(-targets, kind="stable")[:CLIMBERS]]]
+            hope = self._hope(asked, done, targets)
+        elif self.memory and len(done) < RANDOM_STARTS:
+            leaders, hope = asked[:0], self._recollection(rng)
+        else:
+            return self.space.sample(rng, avoiding=[trial.design for trial in trials])
+        if (found := self._climb(hope, leaders, asked, rng)) is None:
+            return self.space.sample(rng, avoiding=[trial.design for trial in trials])
+        return self.space.decode(found)
+
+    def _recollection(self, rng: np.random.Generator) -> Hope:
+        """A random blend of the past searches, so that the first designs differ."""
+        blend = rng.dirichlet(np.ones(len(self.memory)))
+        return lambda codes: self.memory.opinions(self.embedding(codes)) @ blend
+
+    def _hope(self, asked: Codes, done: np.ndarray, targets: Array) -> Hope:
+        pending = np.delete(asked, done, axis=0)[-MAX_RESULTS:]
+        best, latest = np.argsort(-targets), np.arange(len(done))[::-1]
+        kept = np.union1d(best[: MAX_RESULTS // 2], latest[: MAX_RESULTS // 2])
+        results, trust = asked[done[kept]], TRUST / max(len(self.memory), 1)
+        centre = self.memory.opinions(self.embedding(results)).mean(axis=0)
+
+        def seen(codes: Codes) -> tuple[list[Array], Array, Array]:
+            """Their blocks, the trends that the past gives, and what is expected by it."""
+            opinions = self.memory.opinions(blocks := self.embedding(codes)) - centre
+            return blocks, DOUBT * opinions, trust * opinions.sum(axis=1)
+
+        blocks, trends, expected = seen(results)
+        process = Process(blocks, self.embedding.shares, trends, targets[kept] - expected)
+        if len(pending):
+            process.await_results(*seen(pending)[:2])
+        boldness = np.interp(len(asked), (0, self.budget), BOLDNESS)
+
+        def hope(codes: Codes) -> Array:
+            blocks, trends, expected = seen(codes)
+            mean, deviation = process.predict(blocks, trends)
+            return expected + mean + boldness * deviation
+
+        return hope
+
+    def _climb(
+        self, hope: Hope, leaders: Codes, asked: Codes, rng: np.random.Generator
+    ) -> Codes | None:
+        """From the best designs so far, and from random ones. None if it meets no new design."""
+        met, climbers = self.graph.keys(asked), leaders
+        candidates, hopes = asked[:0], np.empty(0)
+        fresh = [self.space.census.samples(rng, SAMPLES)]
+        for stride in STRIDES:
+            fresh += [codes for _, codes, _ in self.graph.neighbours(climbers, stride)]
+            keys, first = np.unique(
+                self.graph.keys(reached := np.concatenate(fresh)), return_index=True
+            )
+            new = reached[rng.permutation(first[~np.isin(keys, met)])[:MAX_CANDIDATES]]
+            met, fresh = np.append(met, keys), [asked[:0]]
+            candidates, hopes = np.concatenate([candidates, new]), np.append(hopes, hope(new))
+            climbers = candidates[np.argsort(-hopes)[:CLIMBERS]]
+        return climbers[0] if len(climbers) else None

@@ -6,12 +6,12 @@ A search's figure is the rank of the best architecture that it found, as a share
 import json
 from argparse import ArgumentParser
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed
 
 from benchmarks.common import shared
 from search import Design, Space, Study
@@ -89,7 +89,6 @@ METHODS: dict[str, Callable[[str, int], list[float]]] = {
     "optuna-tpe": partial(peer, "TPESampler"),
     "optuna-gp": partial(peer, "GPSampler"),
     "random": partial(ours, "random", ""),
-    "falcon-paper": partial(ours, "falcon-paper", ""),
     "falcon": partial(ours, "falcon", ""),
     "falcon-past": partial(ours, "falcon", "true"),
     "falcon-shuffled": partial(ours, "falcon", "shuffled"),
@@ -115,12 +114,13 @@ def main() -> None:
     parser.add_argument("results", type=Path, help="a folder, from which a broken-off run resumes")
     parser.add_argument("--methods", nargs="+", choices=METHODS, default=list(METHODS))
     parser.add_argument("--seeds", type=int, default=20)
-    parser.add_argument("--processes", type=int, default=-1)
+    parser.add_argument("--processes", type=int)
     given = parser.parse_args()
     given.results.mkdir(parents=True, exist_ok=True)
     for method in given.methods:
         runs = [(given.results, method, n, seed) for seed in range(given.seeds) for n in TABLES]
-        found = Parallel(given.processes)(delayed(replayed)(*run) for run in runs)
+        with ProcessPoolExecutor(given.processes) as pool:
+            found = list(pool.map(replayed, *zip(*runs, strict=True)))
         shares = np.reshape(found, (given.seeds, len(TABLES), -1))
         figures = [figure(shares[..., m - 1]) if m <= shares.shape[2] else "" for m in MARKS]
         print(f"| {method} | {given.seeds} | {' | '.join(figures)} |", flush=True)

@@ -78,6 +78,12 @@ def test_other_containers_hold_the_same_table(tmp_path):
     assert_clean(table_in(tmp_path / "t.xlsx"))
 
 
+@pytest.mark.parametrize("title", ["Assay results, batch 3\n", "Exported:,2026-01-01\nBy:,me\n"])
+def test_a_title_may_be_as_wide_as_a_narrow_table(tmp_path, title):
+    table = table_in(tmp_path / "t.csv", f"{title}smiles,active\nCCO,yes\nCCN,no\n")
+    assert table["smiles"].to_pylist() == ["CCO", "CCN"]
+
+
 def test_rows_are_numbered_as_a_spreadsheet_shows_them(tmp_path):
     table = table_in(tmp_path / "t.csv", "# note\nTitle\n\n" + CLEAN.replace("b\n", "b\n\n", 1))
     assert table.rows.tolist() == [5, 6, 8, 9]

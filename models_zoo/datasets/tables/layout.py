@@ -60,7 +60,7 @@ def too_many_cells(name: str, row: int) -> DataError:
 
 
 def _first_row(head: list[tuple[str, ...]], places: Sequence[int] | np.ndarray) -> int:
-    """The first full row, unless a blank row parts it from one that has a header's words."""
+    """The first full row, unless a header's words follow after a blank row or a phrase."""
     width = sum(any(column) for column in zip(*head, strict=True))
 
     def is_full(row: tuple[str, ...]) -> bool:
@@ -70,6 +70,9 @@ def _first_row(head: list[tuple[str, ...]], places: Sequence[int] | np.ndarray) 
 
     full = [number for number, row in enumerate(head) if is_full(row)] or [0]
     parted = [n for n in range(1, min(len(head), 20)) if places[n] > places[n - 1] + 1]
+    # In a narrow table, a title that holds the separator fills its row.
+    is_phrase = any(" " in cell or cell.endswith(":") for cell in head[full[0]])
+    parted = full[1:3] * is_phrase + parted
     usual = (n for n in [*range(full[0] + 1), *parted] if _has_usual_name(head[n], width))
     return next(usual, full[0])
 

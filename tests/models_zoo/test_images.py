@@ -153,6 +153,11 @@ def test_the_papers_spaces_have_its_sizes(preset, size):
     assert space_for("image-classification", preset).size == size
 
 
+def test_timm_knows_the_default_backbones():
+    names = space_for("image", "default").to_dict()["dimensions"]["backbone"]["choice"]
+    assert set(names) <= set(timm.list_pretrained())
+
+
 @pytest.mark.parametrize("operation", ImageBlueprint.settings()["left_op"].options)
 def test_every_cell_learns(read, operation):
     blueprint = ImageBlueprint(backbone="cells", width=8, left_op=operation, left_dropout=0.3)

@@ -78,7 +78,9 @@ def test_other_containers_hold_the_same_table(tmp_path):
     assert_clean(table_in(tmp_path / "t.xlsx"))
 
 
-@pytest.mark.parametrize("title", ["Assay results, batch 3\n", "Exported:,2026-01-01\nBy:,me\n"])
+@pytest.mark.parametrize(
+    "title", ["Assay results, batch 3\n", "Assay,March\n", "Exported:,2026-01-01\nBy:,me\n"]
+)
 def test_a_title_may_be_as_wide_as_a_narrow_table(tmp_path, title):
     table = table_in(tmp_path / "t.csv", f"{title}smiles,active\nCCO,yes\nCCN,no\n")
     assert table["smiles"].to_pylist() == ["CCO", "CCN"]

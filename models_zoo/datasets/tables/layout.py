@@ -60,7 +60,7 @@ def too_many_cells(name: str, row: int) -> DataError:
 
 
 def _first_row(head: list[tuple[str, ...]], places: Sequence[int] | np.ndarray) -> int:
-    """The first full row, unless a header's words follow after a blank row or a phrase."""
+    """The first full row, unless a header's words follow a blank row or a title."""
     width = sum(any(column) for column in zip(*head, strict=True))
 
     def is_full(row: tuple[str, ...]) -> bool:
@@ -72,7 +72,8 @@ def _first_row(head: list[tuple[str, ...]], places: Sequence[int] | np.ndarray) 
     parted = [n for n in range(1, min(len(head), 20)) if places[n] > places[n - 1] + 1]
     # In a narrow table, a title that holds the separator fills its row.
     is_phrase = any(" " in cell or cell.endswith(":") for cell in head[full[0]])
-    parted = full[1:3] * is_phrase + parted
+    below = [n for n in full[1:3] if is_phrase or _is_plainly_header(head[n])]
+    parted = below + parted
     usual = (n for n in [*range(full[0] + 1), *parted] if _has_usual_name(head[n], width))
     return next(usual, full[0])
 
@@ -81,6 +82,11 @@ def _has_usual_name(row: tuple[str, ...], width: int) -> bool:
     names = [name_key(cell) for cell in row if cell]
     is_wide = len(names) >= min(width, 2) and not values.is_number(names[0])
     return is_wide and any(USUAL_NAMES.fullmatch(name) for name in names)
+
+
+def _is_plainly_header(row: tuple[str, ...]) -> bool:
+    names = [name_key(cell) for cell in row if cell]
+    return "smiles" in names or all(map(USUAL_NAMES.fullmatch, names))
 
 
 def _is_header(row: tuple[str, ...]) -> bool:

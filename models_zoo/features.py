@@ -6,7 +6,15 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
-from models_zoo.datasets.graphs import Attributes, Graphs, Indices, Matrix, run_sums, spans
+from models_zoo.datasets.graphs import (
+    Attributes,
+    Graphs,
+    Indices,
+    Matrix,
+    as_dense,
+    run_sums,
+    spans,
+)
 from models_zoo.errors import DataError
 
 MOSTLY_ZERO = 0.5
@@ -45,7 +53,7 @@ class Encoder:
             # Counts and flags keep their zeros: standardising would blow up the rare ones.
             scale = abs(csr_array(numbers)).max(axis=0).toarray()
         elif rows and columns:
-            dense = _dense(numbers)
+            dense = as_dense(numbers)
             shift = dense.mean(axis=0, dtype=float)
             blocks = np.split(dense, range(BLOCK_ROWS, rows, BLOCK_ROWS))
             scale = np.sqrt(sum(np.square(block - shift).sum(axis=0) for block in blocks) / rows)
@@ -73,17 +81,17 @@ class Encoder:
         if self.tags:
             blocks.append(_many_hot(attributes.tags, rows, self.tags))
         if self.gaps:
-            blocks.append(csr_array(np.isnan(_dense(numbers[:, self.gaps])), dtype=np.float32))
+            blocks.append(csr_array(np.isnan(as_dense(numbers[:, self.gaps])), dtype=np.float32))
         numbers = _filled(numbers, self.means)
         if shift.any():
-            numbers = _dense(numbers) - shift
+            numbers = as_dense(numbers) - shift
         filled = _density(numbers) * len(scale) + sum(block.nnz for block in blocks) / rows
         if self.width > NARROW and filled < SPARSE_BELOW * self.width:
             scaled = csr_array(numbers, copy=True)
             scaled.data /= scale[scaled.indices]
             return csr_array(hstack([scaled, *blocks], format="csr"))
-        dense = np.divide(_dense(numbers), scale, out=numbers if shift.any() else None)
-        return np.hstack([dense, *map(_dense, blocks)]) if blocks else dense
+        dense = np.divide(as_dense(numbers), scale, out=numbers if shift.any() else None)
+        return np.hstack([dense, *map(as_dense, blocks)]) if blocks else dense
 
 
 @dataclass(frozen=True)
@@ -111,9 +119,9 @@ class Featuriser:
     def encode(self, graphs: Graphs) -> tuple[Matrix, Matrix, Matrix | None]:
         """Node features, which may be sparse, and dense ones of arcs and of whole graphs."""
         nodes = self.nodes.encode(_structure(graphs) if self.structural else graphs.nodes, "node")
-        arcs = _dense(self.edges.encode(graphs.links.attributes, "edge"))
+        arcs = as_dense(self.edges.encode(graphs.links.attributes, "edge"))
         if self.extras and self.extras.width and graphs.extras:
-            return nodes, arcs, _dense(self.extras.encode(graphs.extras, "graph"))
+            return nodes, arcs, as_dense(self.extras.encode(graphs.extras, "graph"))
         return nodes, arcs, None
 
 
@@ -147,7 +155,3 @@ def _filled(numbers: Matrix, means: list[float]) -> Matrix:
 def _density(matrix: Matrix) -> float:
     filled = np.count_nonzero(matrix.data if isinstance(matrix, csr_array) else matrix)
     return filled / max(1, matrix.shape[0] * matrix.shape[1])
-
-
-def _dense(matrix: Matrix) -> np.ndarray:
-    return matrix.toarray() if isinstance(matrix, csr_array) else matrix

@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 
 from models_zoo.datasets import roles
 from models_zoo.datasets.dataset import Column, Inputs, Owner
-from models_zoo.datasets.graphs import MAX_FEATURES, TAG_CODES, Attributes, Graphs
+from models_zoo.datasets.graphs import MAX_FEATURES, TAG_CODES, Attributes, Graphs, as_dense
 from models_zoo.datasets.source import Source
 from models_zoo.datasets.tables import values
 from models_zoo.datasets.tables.table import Table
@@ -126,6 +126,5 @@ def _numbers(table: Table, name: str, column: Column) -> np.ndarray:
 
 
 def _beside(own: Attributes, added: Attributes) -> Attributes:
-    numbers = own.numbers.toarray() if isinstance(own.numbers, csr_array) else own.numbers
     categories = np.hstack([own.categories, added.categories])
-    return Attributes(np.hstack([numbers, added.numbers]), categories, added.tags)
+    return Attributes(np.hstack([as_dense(own.numbers), added.numbers]), categories, added.tags)

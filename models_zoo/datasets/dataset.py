@@ -28,6 +28,10 @@ class Targets:
     def labelled(self) -> NDArray[np.bool_]:
         return np.isfinite(self.values).sum(axis=1) > 0
 
+    def vary_among(self, examples: Indices) -> NDArray[np.bool_]:
+        """For each target, whether those examples have more than one value of it."""
+        return np.fmax.reduce(self.values[examples]) > np.fmin.reduce(self.values[examples])
+
     @property
     def strata(self) -> NDArray[np.int64]:
         """What a split keeps in proportion: the class or, of many targets, the rarest positive."""

@@ -126,6 +126,10 @@ class Graphs:
         return examples if self.level == "node" else spans(self.starts, examples)
 
 
+def as_dense(matrix: Matrix) -> np.ndarray:
+    return matrix.toarray() if isinstance(matrix, csr_array) else matrix
+
+
 def span_sizes(starts: Indices, rows: Indices) -> Indices:
     return starts[rows + 1] - starts[rows]
 

@@ -4,9 +4,8 @@ from hashlib import blake2b
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
-from models_zoo.datasets.graphs import Attributes, Graphs, Indices, run_sums, spans
+from models_zoo.datasets.graphs import Attributes, Graphs, Indices, as_dense, run_sums, spans
 from models_zoo.datasets.images import Images
 from models_zoo.datasets.source import Source
 
@@ -61,8 +60,7 @@ def _hashed(graphs: Graphs, nodes: Hashes, arcs: Hashes, kept: np.ndarray | bool
 
 
 def _rows(attributes: Attributes) -> Hashes:
-    numbers = attributes.numbers
-    numbers = numbers.toarray() if isinstance(numbers, csr_array) else numbers
+    numbers = as_dense(attributes.numbers)
     hashes = np.zeros(len(numbers), np.uint64)
     for column in [*np.ascontiguousarray(numbers).view(np.uint32).T, *attributes.categories.T]:
         hashes = _mixed(hashes + column.astype(np.uint64))

@@ -30,9 +30,11 @@ def read_dataset(
         raise DataError(f"Nothing could be read. The first example: {source.errors[0]}")
     progress.announce("Checking and splitting")
     # What stands beside an example that cannot be read, such as a row of units, is not read either.
-    places = np.arange(len(source.ids))
-    places[list(source.errors)] = -1
-    whole, source = source, replace(source, table=source.table.take(places))
+    whole = source
+    if source.errors:
+        places = np.arange(len(source.ids))
+        places[list(source.errors)] = -1
+        source = replace(source, table=source.table.take(places))
 
     split_name = "file" if split_path else options.split or source.default_split
     taken, given = splitting.split_column(source.table)

@@ -117,11 +117,10 @@ def _duplicates(dataset: Dataset) -> list[dict[str, Any]]:
     groups = (
         np.split(repeated, np.flatnonzero(np.diff(same[repeated])) + 1) if len(repeated) else []
     )
-    values = dataset.targets.values
     return [
         {
             "ids": dataset.ids[group].tolist(),
-            "conflict": bool((np.fmax.reduce(values[group]) > np.fmin.reduce(values[group])).any()),
+            "conflict": bool(dataset.targets.vary_among(group).any()),
             "parted": len(set(dataset.split[group]) - {UNUSED}) > 1,
         }
         for group in sorted(groups, key=min)

@@ -72,11 +72,12 @@ def by_name(name: str, source: Source, strata: Indices, seed: int, same: Indices
 def check(split: Split, name: str, targets: Targets, metric: str) -> None:
     offer = "Add examples, or use a split file." if name == "random" else "Try the 'random' split."
     for part, title in {TRAIN: "training", VALID: "validation", TEST: "test"}.items():
-        if not len(held := targets.values[split == part]):
+        if not len(held := np.flatnonzero(split == part)):
             raise DataError(f"The {title} part of the split has no labelled example. {offer}")
-        varies = np.fmax.reduce(held) > np.fmin.reduce(held)
+        varies = targets.vary_among(held)
         if targets.classes and not varies.any() and (part != TEST or METRICS[metric].ranks):
-            only = f", '{targets.classes[int(held[0, 0])]}'" if len(varies) == 1 else " a target"
+            is_single = len(varies) == 1
+            only = f", '{targets.classes[targets.strata[held[0]]]}'" if is_single else " a target"
             raise DataError(f"The {title} part of the split has only one class{only}. {offer}")
         if part == TRAIN and not varies.any():
             raise DataError("The target has the same value throughout the training part.")

@@ -51,8 +51,7 @@ def keyed(
     """The table, and the column of it that holds the `wanted` ids. It may add to the warnings."""
     if not key and not (key := _key_column(table, wanted, graph, request)):
         table, key = _by_position(table, wanted, graph), POSITION
-    for place in np.flatnonzero(as_numpy(pc.equal(table[key], "")))[:1]:
-        raise DataError(f"{table.where(place, key)}: the id is missing.")
+    refuse_blank_ids(table, key)
     keys = keys_of(table, key, graph)
     firsts = places_in(keys, keys)
     repeats = np.flatnonzero(firsts != np.arange(len(table)))
@@ -68,6 +67,11 @@ def keyed(
         raise DataError(doubts[0])
     warnings += [f"{doubt} The first row counts." for doubt in doubts]
     return (table.take(np.unique(firsts)) if len(repeats) else table), key
+
+
+def refuse_blank_ids(table: Table, name: str) -> None:
+    for place in np.flatnonzero(as_numpy(pc.equal(table[name], "")))[:1]:
+        raise DataError(f"{table.where(place, name)}: the id is missing.")
 
 
 def refuse_near_misses(unknown: pa.Array, known: pa.Array) -> None:

@@ -34,8 +34,7 @@ def assemble(
     """`key` is the column of the nodes' ids, where the format fixes it."""
     progress.announce("Joining edges to nodes")
     for end in ends:
-        for place in np.flatnonzero(as_numpy(pc.equal(edges[end], "")))[:1]:
-            raise DataError(f"{edges.where(place, end)}: the id is missing.")
+        joining.refuse_blank_ids(edges, end)
     scopes = [graph_column(table, request) for table in (edges, *node_tables)]
     if request.options.graph and not request.level:
         (node_tables or [edges])[0].require(request.options.graph, "graph")

@@ -207,3 +207,10 @@ def test_one_node_listed_twice_among_thousands_is_only_named(read):
     dataset = read(pd.concat([nodes, nodes[5:6].assign(age=99)]), edges)
     assert warned(dataset, "'0035' is already in row 7")
     assert dataset.inputs.nodes.numbers[5, 0] == pytest.approx(nodes["age"][5])
+
+
+@pytest.mark.parametrize("header", [False, ["p", "q"]])
+def test_an_edge_from_node1_to_node2_is_no_header(read, header):
+    nodes = NODES.assign(id=[f"node{number}" for number in range(1, 151)])
+    chain = pd.DataFrame({"source": nodes["id"][:-1].tolist(), "target": nodes["id"][1:].tolist()})
+    assert report(read(nodes, chain.to_csv(header=header, index=False)))["edges"] == 149

@@ -36,7 +36,9 @@ def read(files: list[File], request: Request) -> Source | None:
         raise _neither(tables[0])
     edges = stacked(edge_tables or [max(tables, key=_repetition)])
     others = [t for t in tables if t is not edges and all(t is not e for e in edge_tables)]
-    if edges.header and not _ends(edges, request) and _is_a_row(edges, others):
+    # "node1,node2" names the ends in one file, and is the first edge in another.
+    is_doubtful = edges.named(NUMBERED_ENDS) or not _ends(edges, request)
+    if edges.header and is_doubtful and _is_a_row(edges, others):
         edges = edges.with_header_as_row()
     ends = _ends(edges, request) or _first_columns(edges, others, request)
     if not others and not edge_tables and edges.header:

@@ -10,6 +10,11 @@ DATA = {
     "PubMed": "node/pubmed-planetoid.zip",
     "Computers": "node/amazon-computers.npz",
     "chameleon": "node/wikipedia-chameleon.zip",
+    "film": "node/film-geomgcn.zip",
+    "Twitch": "node/twitch-ptbr.zip",
+    "PROTEINS": "graph/PROTEINS.zip",
+    "IMDB-BINARY": "graph/IMDB-BINARY.zip",
+    "Mutagenicity": "graph/Mutagenicity.zip",
     "AIDS": "graph/AIDS.zip",
     "NCI109": "graph/NCI109.zip",
     "Tox21_AHR": "graph/Tox21_AHR.zip",
@@ -23,6 +28,7 @@ DATA = {
 }
 TARGETS = {
     "ESOL": ["measured log solubility in mols per litre"],
+    "Twitch": ["mature"],
     "BACE": ["Class"],
     "BBBP": ["p_np"],
 }

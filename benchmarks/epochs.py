@@ -22,11 +22,13 @@ from benchmarks.common import data_path, paper_space
 from models_zoo.blueprints import GraphBlueprint
 from models_zoo.datasets.reading import read_dataset
 from models_zoo.families.messages import MessageFamily
+from models_zoo.run import Run
 from models_zoo.runtime import use_threads
 from models_zoo.spaces import space_for
-from models_zoo.training import Run, Trainer
+from models_zoo.training import Trainer
 from models_zoo.warmup import warm_up
 from search import Design
+from search.course import Course
 
 NAMES = ["Cora", "CiteSeer", "PubMed", "Computers", "NCI109", "Tox21_AHR", "ER_MD"]
 DRAWS = {"paper-node": {"paper-node": 8, "paper-reddit": 6}, "paper-graph": {"paper-graph": 12}}
@@ -76,11 +78,11 @@ def pyg_trainer(name: str, device: str) -> Any:
 def time_ours(name: str, design: Design, device: str, threads: int, bfloat16: bool) -> float:
     our_trainer(name, device).bfloat16 = bfloat16
     run, numbers = (
-        Run(our_trainer(name, device), GraphBlueprint.of(design), EPOCHS, seed=0),
+        Run(our_trainer(name, device), GraphBlueprint.of(design), Course(EPOCHS), seed=0),
         count(1),
     )
     use_threads(threads)
-    return seconds_an_epoch(lambda: run.epoch(next(numbers)))
+    return seconds_an_epoch(lambda: run.review(next(numbers), run.learn()))
 
 
 def time_pyg(name: str, design: Design, device: str, threads: int) -> float:

@@ -21,6 +21,7 @@ from benchmarks.epochs import our_trainer
 from models_zoo.blueprints import GraphBlueprint
 from models_zoo.spaces import space_for
 from search import Design, Space, Study, Trial
+from search.course import Course
 from search.schedule import Schedule, training_seed
 from webapp.jobs.devices import Device
 
@@ -71,7 +72,7 @@ def _propose(name: str, seed: int, trials: list[Trial]) -> Design:
 
 def _train(name: str, seed: int, trial: Trial, epochs: int) -> Trial:
     blueprint, seed = GraphBlueprint.of(trial.design), training_seed(seed, trial.number)
-    best = our_trainer(name, "cpu").train(blueprint, epochs, seed).best
+    best = our_trainer(name, "cpu").train(blueprint, Course(epochs), seed).best
     return Trial(trial.number, trial.design, True, best.score, best.hits)
 
 

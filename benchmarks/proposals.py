@@ -27,7 +27,7 @@ def proposal_seconds(space: Space, seed: int, strategy: str) -> list[float]:
 
 
 def main() -> None:
-    warm_up("cpu")
+    warm_up("cpu", thoroughly=True)
     presets = [space_for("graph", name) for name in ("paper-node", "paper-graph")]
     for space in (*presets, Space.from_dict({"dimensions": VAST})):
         figures = []

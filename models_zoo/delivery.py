@@ -1,20 +1,24 @@
 """From the winning weights to a scored model. The only place that reads test labels."""
 
+from collections.abc import Mapping, Sequence
 from importlib.metadata import version
 
 import numpy as np
-from torch import Tensor
 
+from models_zoo.baselines import constant
 from models_zoo.blueprints import blueprint_type
 from models_zoo.datasets import Dataset, Images
+from models_zoo.datasets.graphs import Indices
 from models_zoo.datasets.splits import PARTS, TEST, VALID
+from models_zoo.ensemble import Member
 from models_zoo.errors import TrainingError
-from models_zoo.manifest import Manifest, Provenance
-from models_zoo.metrics import errors
+from models_zoo.manifest import Companion, Manifest, Provenance
+from models_zoo.metrics import METRICS, Array, errors
 from models_zoo.model import Model
 from models_zoo.objectives import Regression
+from models_zoo.predictions import consensus
 from models_zoo.training import Trainer
-from search import Design
+from models_zoo.verdict import verdict
 
 LIBRARIES = ("falcon-automl", "torch", "numpy", "scipy", "numba", "safetensors", "rdkit", "timm")
 
@@ -22,16 +26,20 @@ LIBRARIES = ("falcon-automl", "torch", "numpy", "scipy", "numba", "safetensors",
 def deliver(
     dataset: Dataset,
     trainer: Trainer,
-    design: Design,
-    weights: dict[str, Tensor],
+    members: Sequence[Member],
     validation: float,
     search: Provenance,
-) -> Model:
-    """The test score comes from the very code that predicts, so a user can reproduce it."""
-    objective, test = trainer.objective, dataset.part(TEST)
+    baselines: Mapping[str, Array],
+) -> list[Model]:
+    """The members' ensemble, if there are several, and then the first alone. `validation` is its.
+
+    The test score comes from the very code that predicts, so a user can reproduce it.
+    """
+    objective, (first, *others) = trainer.objective, members
+    records = [trainer.family.record(blueprint_type(dataset.task).of(m.design)) for m in members]
     manifest = Manifest(
         task=dataset.task,
-        design=design,
+        design=first.design,
         reading=dataset.schema,
         targets=dataset.targets.names,
         labels=dataset.targets.classes,
@@ -41,18 +49,45 @@ def deliver(
         split={name: len(dataset.part(part)) for name, part in PARTS.items()},
         search=search,
         versions={library: version(library) for library in LIBRARIES},
-        **trainer.family.record(blueprint_type(dataset.task).of(design)),
+        **records[0],
     )
-    model, answers = Model(manifest, weights, str(trainer.family.device)), dataset.targets.values
-    if isinstance(dataset.inputs, Images):  # too costly to predict for all
-        found = model.outputs(dataset.inputs, test)
-    else:  # batched as a user's file would be, so that rounding settles ties alike
-        everything = model.outputs(dataset.inputs, np.arange(len(answers)))
-        found, valid = everything[test], dataset.part(VALID)
-        if manifest.regression:
-            typical = errors(2, answers[valid], everything[valid])
-            manifest.typical_errors = [None if np.isnan(e) else e for e in typical.tolist()]
-    if not np.isfinite(found).all():
+    companions = [
+        Companion(design=member.design, width=record["width"])
+        for member, record in zip(others, records[1:], strict=True)
+    ]
+    device, weights = str(trainer.family.device), [member.weights for member in members]
+    model = Model(manifest.model_copy(update={"companions": companions}), weights, device)
+    # Batched as a user's file would be, so that rounding settles ties alike. Images cost too much.
+    is_images = isinstance(dataset.inputs, Images)
+    examples = dataset.part(TEST) if is_images else np.arange(len(dataset.split))
+    is_scored = np.isin(dataset.split[examples], (VALID, TEST))
+    opinions = [each[is_scored] for each in model.opinions(dataset.inputs, examples)]
+    models = [model, Model(manifest, weights[:1], device)] if others else [model]
+    for each in models:
+        _assess(
+            each.manifest, dataset, examples[is_scored], opinions[: len(each.networks)], baselines
+        )
+    return models
+
+
+def _assess(
+    manifest: Manifest,
+    dataset: Dataset,
+    examples: Indices,
+    opinions: Sequence[Array],
+    baselines: Mapping[str, Array],
+) -> None:
+    metric, answers = METRICS[dataset.metric], dataset.targets.values[examples]
+    found, variance = consensus(opinions)
+    valid, test = (dataset.split[examples] == part for part in (VALID, TEST))
+    if not np.isfinite(found[test]).all():
         raise TrainingError("The test part has features that are too large to compute with.")
-    manifest.test = trainer.metric.score(answers[test], found)
-    return model
+    if manifest.companions:
+        manifest.validation = metric.score(answers[valid], found[valid])
+    if manifest.regression:
+        spread = variance[valid, :, 0].mean(axis=0)
+        typical = np.sqrt((errors(2, answers[valid], found[valid]) ** 2 - spread).clip(0))
+        manifest.typical_errors = [None if np.isnan(e) else e for e in typical.tolist()]
+    manifest.test = metric.score(answers[test], found[test])
+    rivals = dict([constant(dataset)]) | dict(baselines)
+    manifest.verdict = verdict(metric, answers[test], found[test], rivals)

@@ -101,6 +101,7 @@ class Featuriser:
     nodes: Encoder
     edges: Encoder
     extras: Encoder | None = None
+    descriptors: Encoder | None = None
 
     @classmethod
     def fit(cls, graphs: Graphs, examples: Indices) -> Self:
@@ -109,20 +110,30 @@ class Featuriser:
         if not arcs.is_empty:
             arcs = arcs.take(spans(graphs.links.indptr, nodes))
         own = (_structure(graphs) if structural else graphs.nodes).take(nodes)
-        extras = Encoder.fit(graphs.extras.take(examples)) if graphs.extras else None
-        return cls(structural, Encoder.fit(own), Encoder.fit(arcs), extras)
+        wholes = (
+            Encoder.fit(w.take(examples)) if w else None
+            for w in (graphs.extras, graphs.descriptors)
+        )
+        return cls(structural, Encoder.fit(own), Encoder.fit(arcs), *wholes)
 
     @property
-    def widths(self) -> tuple[int, int, int]:
-        return self.nodes.width, self.edges.width, self.extras.width if self.extras else 0
+    def widths(self) -> list[int]:
+        encoders = self.nodes, self.edges, self.extras, self.descriptors
+        return [encoder.width if encoder else 0 for encoder in encoders]
 
-    def encode(self, graphs: Graphs) -> tuple[Matrix, Matrix, Matrix | None]:
-        """Node features, which may be sparse, and dense ones of arcs and of whole graphs."""
+    def encode(self, graphs: Graphs) -> tuple[Matrix, Matrix]:
+        """Node features, which may be sparse, and dense ones of arcs."""
         nodes = self.nodes.encode(_structure(graphs) if self.structural else graphs.nodes, "node")
-        arcs = as_dense(self.edges.encode(graphs.links.attributes, "edge"))
-        if self.extras and self.extras.width and graphs.extras:
-            return nodes, arcs, as_dense(self.extras.encode(graphs.extras, "graph"))
-        return nodes, arcs, None
+        return nodes, as_dense(self.edges.encode(graphs.links.attributes, "edge"))
+
+    def encode_wholes(self, graphs: Graphs) -> list[Matrix]:
+        """Each graph's extra features, and its descriptors."""
+        none = Attributes.of("graph", len(graphs))
+        pairs = (self.extras, graphs.extras), (self.descriptors, graphs.descriptors)
+        return [
+            as_dense(encoder.encode(attributes or none, "graph") if encoder else none.numbers)
+            for encoder, attributes in pairs
+        ]
 
 
 def _structure(graphs: Graphs) -> Attributes:

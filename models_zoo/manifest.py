@@ -1,7 +1,7 @@
 """All that a model needs beside its weights, and what is known of it."""
 
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, Field
 
@@ -11,7 +11,7 @@ from models_zoo.features import Featuriser
 from models_zoo.objectives import Classification, Regression
 from search import Design
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 """Fields that a version adds have defaults, which are right for the versions before it."""
 
 
@@ -33,16 +33,32 @@ class Backbone:
     """Whether it takes no other resolution."""
 
 
+class Companion(BaseModel):
+    design: Design
+    width: int = Field(ge=1)
+
+
+class Verdict(BaseModel):
+    interval: tuple[float, float]
+    """Of the test score, at 95%."""
+    baselines: dict[str, float]
+    """Their test scores, the best first."""
+    outcome: Literal["beats", "ties", "trails"]
+    sentence: str
+
+
 class Manifest(BaseModel):
     format_version: int = FORMAT_VERSION
     task: str = Field(pattern="^(node|graph|image)-(classification|regression)$")
     design: Design
+    companions: list[Companion] = Field([], max_length=100)
+    """An ensemble's further members."""
     reading: Schema = Schema()
     targets: list[str] = Field(["label"], min_length=1)
     labels: list[str]
     regression: Regression | None = None
     typical_errors: list[float | None] = []
-    """In regression, each target's RMSE on the validation part."""
+    """In regression, each target's RMSE on the validation part, less the members' spread there."""
     width: int | None = Field(None, ge=1)
     preprocessing: Featuriser | None = None
     backbone: Backbone | None = None
@@ -51,6 +67,7 @@ class Manifest(BaseModel):
     metric: str
     validation: float
     test: float | None = None
+    verdict: Verdict | None = None
     split: dict[str, int]
     """The number of examples in each part."""
     search: Provenance
@@ -59,6 +76,11 @@ class Manifest(BaseModel):
     @property
     def level(self) -> str:
         return self.task.partition("-")[0]
+
+    @property
+    def members(self) -> list[Self]:
+        """Each as if it were the whole model."""
+        return [self, *(self.model_copy(update=dict(each)) for each in self.companions)]
 
     @property
     def blueprint(self) -> Blueprint:

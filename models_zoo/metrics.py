@@ -39,17 +39,30 @@ def f1_micro(answers: Array, found: Array) -> float:
     return float(2 * np.sum(true & claimed) / max(true.sum() + claimed.sum(), 1))
 
 
-def _ranking(name: str, answers: Array, found: Array) -> float:
-    """Of the last class where there are two; a mean over the targets or classes that allow it."""
-    import sklearn.metrics  # takes a second, which most node tasks need not pay
+def _area(is_positive: NDArray[np.bool_], chances: Array) -> float:
+    """Under the ROC curve. scikit-learn's checks take too long for a thousand resamples."""
+    negatives, positives = np.sort(chances[~is_positive]), chances[is_positive]
+    below = negatives.searchsorted(positives) + negatives.searchsorted(positives, "right")
+    return below.mean() / 2 / len(negatives)
 
-    score, scores = getattr(sklearn.metrics, name), []
+
+def _precision(is_positive: NDArray[np.bool_], chances: Array) -> float:
+    """The mean, over the positives, of the precision among all that rank as high."""
+    everything, positives = np.sort(-chances), np.sort(-chances[is_positive])
+    right, claimed = (among.searchsorted(positives, "right") for among in (positives, everything))
+    return float(np.mean(right / claimed))
+
+
+def _ranking(score: Callable[..., float], answers: Array, found: Array) -> float:
+    """Of the last class where there are two; a mean over the targets or classes that allow it."""
+    scores = []
     for labels, probabilities in zip(answers.T, found.swapaxes(0, 1), strict=True):
         known = ~np.isnan(labels)
         if len(present := np.unique(labels[known]).astype(int)) > 1:
             classes = [1] if found.shape[2] == 2 else present
             scores += [score(labels[known] == c, probabilities[known, c]) for c in classes]
-    return round(float(np.mean(scores)), 12)  # or rounding errors would break ties, and pass 1
+    # Rounding errors would break ties, and pass 1.
+    return round(float(np.mean(scores)), 12) if scores else np.nan
 
 
 def errors(power: int, answers: Array, found: Array) -> Array:
@@ -64,9 +77,9 @@ def _mean_error(power: int, answers: Array, found: Array) -> float:
 
 METRICS = {
     "accuracy": Metric(accuracy),
-    "roc_auc": Metric(partial(_ranking, "roc_auc_score"), ranks=True),
+    "roc_auc": Metric(partial(_ranking, _area), ranks=True),
     "f1_micro": Metric(f1_micro),
-    "average_precision": Metric(partial(_ranking, "average_precision_score"), ranks=True),
+    "average_precision": Metric(partial(_ranking, _precision), ranks=True),
     "rmse": Metric(partial(_mean_error, 2), "regression"),
     "mae": Metric(partial(_mean_error, 1), "regression"),
 }

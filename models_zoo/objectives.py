@@ -45,6 +45,11 @@ class Classification:
         surprise = -np.log(chances[known].clip(1e-300)).mean()
         return float(surprise), ((found.argmax(axis=2) == labels) | ~known).all(axis=1)
 
+    def squared_errors(self, answers: Array, found: Array) -> Array:
+        """Each example's Brier score."""
+        truth = answers[..., None] == np.arange(self.classes)
+        return np.square(found - truth).sum(axis=2).sum(axis=1, where=~np.isnan(answers))
+
 
 @dataclass(frozen=True)
 class Regression:
@@ -72,6 +77,9 @@ class Regression:
     def review(self, answers: Array, found: Array) -> tuple[float, NDArray[np.bool_]]:
         errors = abs(found[..., 0] - answers) / self.scale
         return float(np.nanmean(errors**self.power)), (errors > NEAR).sum(axis=1) == 0
+
+    def squared_errors(self, answers: Array, found: Array) -> Array:
+        return np.nansum(np.square((found[..., 0] - answers) / self.scale), axis=1)
 
 
 def objective_for(answers: Array, classes: int, metric: str) -> Classification | Regression:

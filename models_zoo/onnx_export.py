@@ -24,9 +24,9 @@ class _Whole(nn.Module):
 
 def exported(model: Model) -> bytes | None:
     """None for other models, and for a backbone that ONNX cannot express."""
-    if not isinstance(model.network, ImageNetwork):
+    if not isinstance(network := model.networks[0], ImageNetwork):
         return None
-    side, whole = model.manifest.side, _Whole(deepcopy(model.network).cpu()).eval()
+    side, whole = model.manifest.side, _Whole(deepcopy(network).cpu()).eval()
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     try:
         with warnings.catch_warnings(action="ignore"):

@@ -1,4 +1,7 @@
-"""The preset spaces, space files, and the check that a space suits a task."""
+"""The preset spaces, space files, and the check that a space suits a task.
+
+Only the first word of a task counts here: node, graph, molecule or image.
+"""
 
 from contextlib import suppress
 from difflib import get_close_matches
@@ -17,17 +20,20 @@ PRESETS = (
     *("default", "paper-node", "paper-graph", "paper-reddit"),
     *("paper-image-hparams", "paper-image-cells"),
 )
-DEFAULTS = {"node": "paper-node", "graph": "paper-graph", "image": "default-image"}
+THRIFTY_EPOCHS = {"node": (48, 400), "graph": (16, 100), "molecule": (16, 100)}
 MAX_DOCUMENT = 100_000
 
 
 def settings_for(task: str) -> dict[str, Setting]:
     settings = blueprint_type(task).settings()
-    return {n: s for n, s in settings.items() if task.startswith("graph") or not s.graphs_only}
+    has_graphs = task.startswith(("graph", "molecule"))
+    return {n: s for n, s in settings.items() if has_graphs or not s.graphs_only}
 
 
-def epochs_for(task: str, space: Space) -> tuple[int, int]:
+def epochs_for(task: str, space: Space, thrifty: bool) -> tuple[int, int]:
     """Of a warm-up and of full training."""
+    if thrifty and (level := task.partition("-")[0]) in THRIFTY_EPOCHS:
+        return THRIFTY_EPOCHS[level]
     values = {dimension.name: dimension.values for dimension in space.dimensions}
     return blueprint_type(task).epochs(values)
 
@@ -80,7 +86,7 @@ def _preset(name: str, task: str) -> Any:
     if name not in PRESETS:
         raise SpaceError(f"There is no space '{name}'. The presets are {', '.join(PRESETS)}.")
     if name == "default":
-        name = DEFAULTS[task.partition("-")[0]]
+        name = f"default-{task.partition('-')[0]}"
     return parse((files("models_zoo") / "presets" / f"{name}.yaml").read_text())
 
 

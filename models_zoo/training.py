@@ -1,158 +1,76 @@
-"""The one training loop. It is never shown a test label."""
+"""A data set, made ready for designs to train on."""
 
 import math
-import time
-from collections.abc import Callable, Iterable
-from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
+from collections.abc import Callable
+from copy import copy
+from typing import Self
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
-from torch import Tensor
 
 from models_zoo.blueprints import Blueprint
 from models_zoo.datasets import Dataset
+from models_zoo.datasets.graphs import Indices
 from models_zoo.datasets.splits import TRAIN, VALID
-from models_zoo.errors import TrainingError
-from models_zoo.families import Batch, family_for
-from models_zoo.metrics import METRICS
-from models_zoo.nn.base import Network
+from models_zoo.families import Loader, family_for
+from models_zoo.metrics import METRICS, Array
+from models_zoo.nn.base import Network, Weights
 from models_zoo.objectives import objective_for
-from models_zoo.optimisation import Descent
-from models_zoo.replay import Replay
+from models_zoo.run import Epoch, Outcome, Run
 from models_zoo.runtime import usable_memory
-
-REPLAY_BYTES = 2**29
-"""Above this, launching kernels is a small part of an epoch."""
-
-
-@dataclass(frozen=True)
-class Epoch:
-    number: int
-    loss: float
-    score: float
-    validation_loss: float
-    hits: NDArray[np.bool_]
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """A design at its best validation epoch."""
-
-    best: Epoch
-    weights: dict[str, Tensor]
-    parameters: int
-    sampled: bool
-    """Whether it trained on sampled neighbourhoods, as it did not fit the device whole."""
+from search.course import FOLDS, Course
 
 
 class Trainer:
     """Holds a data set on a device, and trains one design after another on it."""
 
     def __init__(self, dataset: Dataset, device: str = "cpu", bfloat16: bool = False) -> None:
-        self.bfloat16 = bfloat16
-        self.examples, valid = dataset.part(TRAIN), dataset.part(VALID)
-        answers = dataset.targets.values[self.examples]
-        self.metric = METRICS[dataset.metric]
-        self.objective = objective_for(answers, len(dataset.targets.classes), dataset.metric)
+        self.bfloat16, self.inputs, self.targets = bfloat16, dataset.inputs, dataset.targets
+        examples, self.metric = dataset.part(TRAIN), METRICS[dataset.metric]
+        classes = len(self.targets.classes)
+        self.objective = objective_for(self.targets.values[examples], classes, dataset.metric)
         self.family = family_for(dataset.inputs.level).fitted(
-            dataset.inputs, self.examples, self.objective.outputs, torch.device(device)
+            dataset.inputs, examples, self.objective.outputs, torch.device(device)
         )
-        self.training, self.validation = map(self.family.loader, (self.examples, valid))
-        self.training_answers = self.family.tensor(self.objective.encode(answers))
-        self.validation_answers = dataset.targets.values[valid]
+        self._assign(examples, dataset.part(VALID))
+
+    def _assign(self, examples: Indices, valid: Indices) -> None:
+        self.examples, self.valid, answers = examples, valid, self.targets.values
+        self.training, self.validation = map(self.family.loader, (examples, valid))
+        self.training_answers = self.family.tensor(self.objective.encode(answers[examples]))
+        self.validation_answers = answers[valid]
+
+    def without(self, fold: int) -> Self:
+        """One that validates on that fold too. Each class is dealt evenly among the folds."""
+        order = np.random.default_rng(0).permutation(self.examples)
+        held = order[self.targets.strata[order].argsort(kind="stable")][fold::FOLDS]
+        other = copy(self)
+        if len(held) < len(order):
+            other._assign(np.setdiff1d(order, held), np.append(self.valid, held))
+        return other
+
+    def network(self, blueprint: Blueprint) -> Network:
+        return self.family.network(blueprint, self.examples, self.training_answers)
+
+    def outputs(self, blueprint: Blueprint, weights: Weights, loader: Loader) -> Array:
+        network = self.network(blueprint)
+        network.load_state_dict(weights)
+        return self.objective.decode(self.family.logits(blueprint, network, loader))
 
     def train(
         self,
         blueprint: Blueprint,
-        epochs: int,
+        course: Course,
         seed: int,
         on_epoch: Callable[[Epoch], None] = lambda epoch: None,
         deadline: float = math.inf,
         share: float = 1.0,
+        start: Weights | None = None,
     ) -> Outcome:
         """Past the deadline, a Unix time, no batch starts. `share` is of the device's memory."""
+        trainer = self if course.fold is None else self.without(course.fold)
 
         def within(memory: float) -> Outcome:
-            run, outcome = Run(self, blueprint, epochs, seed, memory, deadline), None
-            for number in range(1, epochs + 1):
-                epoch = run.epoch(number)
-                on_epoch(epoch)
-                if outcome is None or self._merit(epoch) > self._merit(outcome.best):
-                    weights = run.network.weights()
-                    outcome = Outcome(epoch, weights, run.network.size, run.samples)
-                if time.time() > deadline:
-                    break
-            assert outcome is not None
-            return outcome
+            return Run(trainer, blueprint, course, seed, memory, deadline, start).outcome(on_epoch)
 
         return self.family.shrinking(blueprint, usable_memory(self.family.device, share), within)
-
-    def _merit(self, epoch: Epoch) -> tuple[float, float]:
-        return self.metric.sign * epoch.score, -epoch.validation_loss
-
-
-class Run:
-    """One design in training."""
-
-    def __init__(
-        self,
-        trainer: Trainer,
-        blueprint: Blueprint,
-        epochs: int,
-        seed: int,
-        memory: float = math.inf,
-        deadline: float = math.inf,
-    ) -> None:
-        torch.manual_seed(seed)
-        self.rng = np.random.default_rng(seed)
-        self.trainer, self.blueprint = trainer, blueprint
-        self.memory, self.deadline = memory, deadline
-        family, device = trainer.family, trainer.family.device
-        self.network = family.network(blueprint, trainer.examples, trainer.training_answers)
-        needed = family.whole_bytes(blueprint)
-        self.samples = needed > memory
-        replays = device.type == "cuda" and 0 < needed < min(REPLAY_BYTES, memory / 3)
-        self.replay = Replay[tuple[Tensor, Tensor]](device) if replays else None
-        self.descent = Descent(self.network, blueprint, epochs, device, capturable=replays)
-
-    def epoch(self, number: int) -> Epoch:
-        trainer, answers = self.trainer, self.trainer.validation_answers
-        mean_loss, logits = self.replay(self.on_device) if self.replay else self.on_device()
-        loss, found = mean_loss.item(), trainer.objective.decode(logits)
-        if not math.isfinite(loss) or not np.isfinite(found).all():
-            raise TrainingError("The loss turned NaN. A lower learning rate may help.")
-        score = trainer.metric.score(answers, found)
-        self.descent.end_epoch(number, trainer.metric.sign * score)
-        return Epoch(number, loss, score, *trainer.objective.review(answers, found))
-
-    def on_device(self) -> tuple[Tensor, Tensor]:
-        """An epoch's mean training loss and validation logits. Only pooling waits for a GPU."""
-        trainer, losses = self.trainer, []
-        self.network.train()
-        for batch in trainer.training.shuffled(self.blueprint, self.memory, self.rng):
-            self.descent.optimiser.zero_grad()
-            with _precision(trainer):
-                logits = batch.logits(self.network)
-            answers = trainer.training_answers.index_select(0, batch.places)
-            loss = trainer.objective.loss(logits, answers)
-            loss.backward()
-            self.descent.step()
-            losses.append(loss.detach())
-            if time.time() > self.deadline:
-                break
-        validation = trainer.validation.in_order(self.blueprint, self.memory)
-        return torch.stack(losses).mean(), evaluate(self.network, validation)
-
-
-@torch.no_grad()
-def evaluate(network: Network, batches: Iterable[Batch]) -> Tensor:
-    network.eval()
-    return torch.cat([batch.logits(network) for batch in batches])
-
-
-def _precision(trainer: Trainer) -> AbstractContextManager[object]:
-    if not trainer.bfloat16:
-        return nullcontext()
-    return torch.autocast(trainer.family.device.type, torch.bfloat16, cache_enabled=False)

@@ -16,9 +16,10 @@ from models_zoo.datasets.splits import TRAIN, VALID
 from models_zoo.runtime import keep_freed_memory, use_threads
 from models_zoo.training import Trainer
 from search import Space, Study
+from search.course import Course
 
 
-def warm_up(device: str) -> None:
+def warm_up(device: str, thoroughly: bool = False) -> None:
     use_threads(1)
     keep_freed_memory()
     torch.set_flush_denormal(True)  # decayed weights would slow some processors a hundredfold
@@ -34,16 +35,16 @@ def warm_up(device: str) -> None:
     targets = Targets(np.array([[0.0], [1], [0], [1]]), ["label"], ["0", "1"])
     split = np.array([TRAIN, TRAIN, VALID, VALID], np.int8)
     dataset = Dataset(pairs, np.array(list("abcd")), targets, split, "accuracy")
-    for blueprint in (
-        GraphBlueprint(aggregation="max", pooling="edge"),
-        GraphBlueprint(batch_norm=False),
-    ):
-        Trainer(dataset, device).train(replace(blueprint, layers=2, width=8), epochs=1, seed=0)
+    designs = [GraphBlueprint(aggregation="max", pooling="edge"), GraphBlueprint(batch_norm=False)]
+    rare = [GraphBlueprint(convolution=name, random_walks=True) for name in ("gat", "gated")]
+    for blueprint in designs + rare * thoroughly:
+        Trainer(dataset, device).train(replace(blueprint, layers=2, width=8), Course(1), seed=0)
     space = Space.from_dict({"dimensions": {"x": {"ordered": [1, 2, 3, 4]}}})
-    for study in (Study(space, strategy, budget=4) for strategy in ("falcon", "falcon-paper")):
+    for strategy in ["falcon", *["falcon-paper"] * thoroughly]:
+        study = Study(space, strategy, budget=4)
         for score in range(4):
             study.tell(study.ask(), score)
 
 
 if __name__ == "__main__":
-    warm_up("cpu")
+    warm_up("cpu", thoroughly=True)

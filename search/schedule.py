@@ -1,24 +1,35 @@
-"""For how long designs train, and how many at once: the outline of the paper's Algorithm 1."""
+"""For how long designs train, and how many at once."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import median
+from typing import ClassVar
 
 import numpy as np
 
+from search.course import FOLDS, Course
 from search.trial import Trial, ranked
 
+LEAST_MARKS = 3
+RERUN_FINALISTS, RERUN_SEEDS = 2, 2
 
-def training_seed(seed: int, trial: int) -> int:
-    return int(np.random.default_rng([seed, trial]).integers(2**32))
+
+def training_seed(seed: int, trial: int, rerun: int = 0) -> int:
+    return int(np.random.default_rng([seed, trial]).integers(2**32, size=rerun + 1)[-1])
 
 
 @dataclass(frozen=True)
 class Schedule:
+    """The paper's Algorithm 1: the same warm-up for all, then the finalists afresh and in full."""
+
+    resumes: ClassVar[bool] = False
     budget: int
     concurrency: int = 1
     warmup_epochs: int = 30
     full_epochs: int = 100
+    examples: int | None = None
+    """The most that an epoch of a warm-up trains on."""
 
     @property
     def window(self) -> int:
@@ -47,3 +58,60 @@ class Schedule:
 
     def finalists(self, trials: Sequence[Trial]) -> list[Trial]:
         return ranked(trials)[: self.finalist_count]
+
+    def warmup(self, earlier: Sequence[Trial]) -> Course:
+        return Course(self.warmup_epochs, examples=self.examples)
+
+    def finals(self, trials: Sequence[Trial]) -> list[tuple[int, int]]:
+        """The trainings after the warm-ups: each one's trial, and which rerun it is, or zero."""
+        return [(trial.number, 0) for trial in self.finalists(trials)]
+
+    def final(self, rerun: int) -> Course:
+        return Course(self.full_epochs)
+
+    @property
+    def final_count(self) -> int:
+        """At most."""
+        return self.finalist_count
+
+
+@dataclass(frozen=True)
+class Thrifty(Schedule):
+    """Stops what is hopeless or has stalled, resumes the finalists, and reruns the best afresh."""
+
+    resumes = True
+    is_small: bool = False
+    """If the data is, each rerun validates on a fold of the training examples too."""
+    is_large: bool = False
+    """If it is, reruns would cost much, and tell little that validation does not."""
+
+    def warmup(self, earlier: Sequence[Trial]) -> Course:
+        """At each rung, the worse half stop (Li et al. 2020)."""
+        known, bars = earlier[: self._awaited(len(earlier))], {}
+        for place, rung in enumerate(
+            sorted({self.warmup_epochs // 4, self.warmup_epochs // 2} - {0})
+        ):
+            marks = [trial.marks[place] for trial in known if len(trial.marks) > place]
+            bars[rung] = median(marks) if len(marks) >= LEAST_MARKS else -math.inf
+        return Course(self.warmup_epochs, self._patience, bars, self.examples)
+
+    def finals(self, trials: Sequence[Trial]) -> list[tuple[int, int]]:
+        finalists, reruns = self.finalists(trials), range(1, self._reruns + 1)
+        resumed = [(trial.number, 0) for trial in finalists if not trial.stalled]
+        return resumed + [(t.number, n) for n in reruns for t in finalists[:RERUN_FINALISTS]]
+
+    def final(self, rerun: int) -> Course:
+        fold = rerun - 1 if rerun and self.is_small else None
+        return Course(self.full_epochs, self._patience, fold=fold)
+
+    @property
+    def final_count(self) -> int:
+        return self.finalist_count + self._reruns * min(self.finalist_count, RERUN_FINALISTS)
+
+    @property
+    def _reruns(self) -> int:
+        return FOLDS if self.is_small else 0 if self.is_large else RERUN_SEEDS
+
+    @property
+    def _patience(self) -> int:
+        return math.ceil(self.warmup_epochs / 2)

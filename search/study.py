@@ -1,16 +1,22 @@
 """Ask for a design, tell its score."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from search import strategies
-from search.dimensions import SpaceError
+from search.dimensions import Design, SpaceError
 from search.space import RANGE_POINTS, Space
-from search.trial import Past, Trial, ranked
+from search.trial import Cost, Past, Trial, ranked
+
+MAX_REFUSALS = 60
+
+
+class Exhausted(SpaceError):
+    """No further design can be proposed."""
 
 
 class Study:
@@ -28,6 +34,7 @@ class Study:
         seed: int = 0,
         past: Past = (),
         trials: Iterable[Trial] = (),
+        cost: Cost | None = None,
         **options: Any,
     ) -> None:
         self.space = with_room_for(space, budget)
@@ -35,15 +42,24 @@ class Study:
         self.seed = seed
         self.trials = list(trials)
         self.strategy = strategies.create(strategy, self.space, budget, past, **options)
+        if cost:
+            self.strategy.mind(cost)
 
-    def ask(self) -> Trial:
-        """A design that was not asked before. Earlier trials may still be pending."""
-        number = len(self.trials)
-        if number >= self.strategy.space.census.size:
-            raise SpaceError(f"All {number:,} designs of the space have been asked.")
+    def ask(self, admits: Callable[[Design], bool] = lambda design: True) -> Trial:
+        """A design that was not asked before. Earlier trials may still be pending.
+
+        A design that is not admitted costs no trial, but counts as a failure for this proposal.
+        """
+        number, known = len(self.trials), list(self.trials)
+        if number >= (size := self.strategy.space.census.size):
+            raise Exhausted(f"All {number:,} designs of the space have been asked.")
         rng = np.random.default_rng([self.seed % 2**64, number])
-        self.trials.append(Trial(number, self.strategy.propose(self.trials, rng)))
-        return self.trials[number]
+        while len(known) < min(size, number + MAX_REFUSALS):
+            if admits(design := self.strategy.propose(known, rng)):
+                self.trials.append(Trial(number, design))
+                return self.trials[number]
+            known.append(Trial(len(known), design, done=True))
+        raise Exhausted(f"None of {len(known) - number} designs was within the limits.")
 
     def tell(self, trial: Trial, score: float | None, hits: ArrayLike | None = None) -> None:
         """Record a result: higher is better, and None or a non-finite score is a failure."""

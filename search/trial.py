@@ -1,4 +1,4 @@
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +9,8 @@ from search.dimensions import Design
 Results = Sequence[tuple[Design, float | None]]
 Past = Sequence[Results]
 """Earlier searches on other data sets, the oldest first."""
+Cost = Callable[[Design], float]
+"""Of training a design, in any unit."""
 
 
 @dataclass
@@ -23,6 +25,10 @@ class Trial:
     """Which validation examples the design got right."""
     loss: float = 0
     """On the validation examples. A small set of them gives many designs the same score."""
+    marks: Sequence[float] = ()
+    """Its best score by each of the schedule's rungs that it got to."""
+    stalled: bool = False
+    """Whether it had stopped improving when its warm-up ended."""
 
 
 def ranked(trials: Iterable[Trial]) -> list[Trial]:

@@ -1,4 +1,5 @@
 import shutil
+from collections.abc import Container
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -40,8 +41,8 @@ class WithFolder(models.Model):
         """What the row's jobs have in common."""
         return self.key.hex
 
-    def discard(self, pattern: str, keeping: str = "") -> None:
+    def discard(self, pattern: str, keeping: Container[str] = ()) -> None:
         """Remove files that the row no longer names, once that is safely stored."""
         for path in self.folder.glob(pattern):
-            if path.name != keeping:
+            if path.name not in keeping:
                 transaction.on_commit(partial(path.unlink, missing_ok=True))

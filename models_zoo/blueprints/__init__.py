@@ -16,6 +16,7 @@ __all__ = [
 BLUEPRINTS: dict[str, type[Blueprint]] = {
     "node": GraphBlueprint,
     "graph": GraphBlueprint,
+    "molecule": GraphBlueprint,
     "image": ImageBlueprint,
 }
 

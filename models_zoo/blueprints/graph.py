@@ -9,6 +9,7 @@ from models_zoo.blueprints.settings import Blueprint, choice, number
 class GraphBlueprint(Blueprint):
     conditions = {
         "pool_loop": ("pooling", lambda pooling: pooling != "none"),
+        "normalisation": ("batch_norm", bool),
         "aggregation": ("convolution", lambda convolution: convolution == "general"),
     }
 
@@ -18,12 +19,39 @@ class GraphBlueprint(Blueprint):
     connectivity: str = choice("sum", "Connectivity", "stack", "sum", "cat")
     activation: str = choice("relu", "Activation", "relu", "swish", "prelu")
     batch_norm: bool = choice(True, "Batch norm", True, False)
+    normalisation: str = choice(
+        "batch", "Normalisation", "batch", "layer", "none", help="Batch norm must be on for any."
+    )
     dropout: float = number(0.0, "Dropout", 0, 0.95)
+    input_dropout: float = number(0.0, "Dropout of features", 0, 0.95)
+    edge_dropout: float = number(0.0, "Dropout of edges", 0, 0.95)
     convolution: str = choice(
-        "general", "Convolution", "general", "gcn", "sage", "graphconv", "gin", "arma", "tag"
+        "general",
+        "Convolution",
+        "general",
+        "gcn",
+        "sage",
+        "graphconv",
+        "gin",
+        "arma",
+        "tag",
+        "gat",
+        "gated",
+        "gine",
+        "directed",
     )
     aggregation: str = choice(
         "mean", "Aggregation", "mean", "max", "sum", help="Of the general convolution."
+    )
+    jumping: str = choice(
+        "last", "Jumping knowledge", "last", "mean", "max", help="Which layers the head sees."
+    )
+    unit_length: bool = choice(True, "L2-normalise the nodes", True, False)
+    random_walks: bool = choice(False, "Random-walk encodings", True, False)
+    readout: str = choice("sum", "Readout", "sum", "mean", "max", graphs_only=True)
+    fingerprint: bool = choice(False, "Fingerprint at the head", True, False, graphs_only=True)
+    descriptors: bool = choice(
+        False, "Descriptors at the head", True, False, graphs_only=True, help="Of molecules."
     )
     pooling: str = choice("none", "Pooling", "none", "topk", "sag", "pan", "edge", graphs_only=True)
     pool_loop: int = number(2, "Layers between poolings", 1, 32, graphs_only=True)
@@ -33,6 +61,15 @@ class GraphBlueprint(Blueprint):
     lr: float = number(0.01, "Learning rate", 1e-8, 1e12)
     weight_decay: float = number(5e-4, "Weight decay", 0, 10)
     batch_size: int = number(128, "Graphs in a batch", 1, 65536, graphs_only=True)
+
+    @property
+    def norm(self) -> str:
+        return self.normalisation if self.batch_norm else "none"
+
+    @property
+    def hops(self) -> int:
+        """How far a node's view reaches."""
+        return self.layers * {"tag": 3, "directed": 2}.get(self.convolution, 1)
 
     def pools_after(self, layer: int) -> bool:
         """Appendix A.2: after layers 1, 1 + loop, ..., but never the last. Counts from 0."""

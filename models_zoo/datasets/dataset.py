@@ -93,5 +93,10 @@ class Dataset:
     def task(self) -> str:
         return f"{self.inputs.level}-{'classification' if self.targets.classes else 'regression'}"
 
+    @property
+    def kind(self) -> str:
+        """Each kind has its own default space."""
+        return "molecule" if self.schema.molecules else self.inputs.level
+
     def part(self, part: int) -> Indices:
         return np.flatnonzero(self.split == part)

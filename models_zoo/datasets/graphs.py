@@ -114,6 +114,8 @@ class Graphs:
     links: Links
     extras: Attributes | None = None
     """Features of whole graphs."""
+    descriptors: Attributes | None = None
+    """What chemistry knows of whole molecules."""
 
     @classmethod
     def single(cls, nodes: Attributes, links: Links) -> Self:

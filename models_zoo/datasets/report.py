@@ -21,6 +21,7 @@ def report(dataset: Dataset) -> dict[str, Any]:
     duplicates = _duplicates(dataset)
     found = {
         "task": dataset.task,
+        "kind": dataset.kind,
         **_sizes(dataset),
         "examples": int(targets.labelled.sum()),
         "unlabelled": int(np.sum(~targets.labelled)) - len(findings.skipped),

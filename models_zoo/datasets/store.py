@@ -39,7 +39,7 @@ def save(dataset: Dataset, path: Path) -> None:
         links = inputs.links
         arrays |= {"starts": inputs.starts, "indptr": links.indptr, "indices": links.indices}
         owners = {"node": inputs.nodes, "edge": links.attributes, "graph": inputs.extras}
-        for owner, attributes in owners.items():
+        for owner, attributes in (owners | {"descriptor": inputs.descriptors}).items():
             arrays |= _flattened(owner, attributes) if attributes else {}
     with path.open("wb") as stream:
         np.savez(stream, **arrays)
@@ -83,8 +83,10 @@ def _inputs(arrays: Any, path: Path) -> Inputs:
     if (level := arrays["level"].item()) == Images.level:
         return Images(_mapped(path, "pixels.npy"))
     links = Links(arrays["indptr"], arrays["indices"], attributes("edge"))
-    extras = attributes("graph") if "graph_categories" in arrays else None
-    return Graphs(level, arrays["starts"], attributes("node"), links, extras)
+    wholes = (
+        attributes(o) if f"{o}_categories" in arrays else None for o in ("graph", "descriptor")
+    )
+    return Graphs(level, arrays["starts"], attributes("node"), links, *wholes)
 
 
 def _mapped(path: Path, name: str) -> np.ndarray:

@@ -3,9 +3,9 @@
 from pkgutil import resolve_name
 from typing import Any
 
-from models_zoo.families.base import Batch, Family, Loader
+from models_zoo.families.base import Batch, Family, Loader, evaluate
 
-__all__ = ["FAMILIES", "Batch", "Family", "Loader", "family_for"]
+__all__ = ["FAMILIES", "Batch", "Family", "Loader", "evaluate", "family_for"]
 
 FAMILIES = {
     "node": "models_zoo.families.node:NodeFamily",

@@ -13,7 +13,7 @@ from models_zoo.datasets.graphs import Indices, Matrix
 from models_zoo.errors import OutOfMemory
 from models_zoo.manifest import Manifest
 from models_zoo.nn.base import Network
-from models_zoo.runtime import within_memory
+from models_zoo.runtime import usable_memory, within_memory
 
 T = TypeVar("T")
 Data = TypeVar("Data")
@@ -32,18 +32,28 @@ class Batch:
         return network(*self.arguments).float()
 
 
+@torch.no_grad()
+def evaluate(network: Network, batches: Iterable[Batch]) -> Tensor:
+    network.eval()
+    return torch.cat([batch.logits(network) for batch in batches])
+
+
 class Loader(Protocol):
     """The batches of a fixed list of examples. It may keep them from design to design."""
 
     def shuffled(
-        self, blueprint: Any, memory: float, rng: np.random.Generator
-    ) -> Iterable[Batch]: ...
+        self, blueprint: Any, memory: float, rng: np.random.Generator, most: int | None = None
+    ) -> Iterable[Batch]:
+        """Where there are far more examples than `most`, only about that many."""
 
     def in_order(self, blueprint: Any, memory: float) -> Iterable[Batch]: ...
 
 
 class Family(ABC, Generic[Data, Plan]):
     """Holds one data set's inputs, ready for a device."""
+
+    stride = 1
+    """Where weights are averaged, the epochs from one validation to the next."""
 
     def __init__(self, outputs: int, device: torch.device) -> None:
         self.outputs = outputs
@@ -79,6 +89,14 @@ class Family(ABC, Generic[Data, Plan]):
         """About what one batch of all the data takes; zero if the family never uses one."""
         return 0
 
+    def repeats(self, blueprint: Plan, most: int | None) -> bool:
+        """Whether every epoch on at most that many examples has tensors of the same shapes."""
+        return False
+
+    def cost(self, blueprint: Plan) -> float:
+        """Of an epoch, in any unit. Unlike a time, it is the same whenever a search is repeated."""
+        return 1
+
     def shrinking(self, blueprint: Plan, memory: float, work: Callable[[float], T]) -> T:
         """Does the work within that memory or, each time that the device has less, a quarter."""
         for _ in range(SHRINKINGS if self.whole_bytes(blueprint) else 0):
@@ -87,6 +105,12 @@ class Family(ABC, Generic[Data, Plan]):
             memory = min(memory, self.whole_bytes(blueprint)) / 4
         with within_memory():
             return work(memory)
+
+    def logits(self, blueprint: Plan, network: Network, loader: Loader) -> Tensor:
+        def within(memory: float) -> Tensor:
+            return evaluate(network, loader.in_order(blueprint, memory))
+
+        return self.shrinking(blueprint, usable_memory(self.device), within)
 
     def tensor(self, array: np.ndarray | Matrix) -> Tensor:
         return torch.as_tensor(array, device=self.device)

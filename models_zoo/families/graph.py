@@ -1,14 +1,17 @@
 """Graph tasks: many graphs side by side in a batch."""
 
 from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
 
 from models_zoo.blueprints import GraphBlueprint
-from models_zoo.datasets.graphs import Indices, span_sizes, spans
+from models_zoo.datasets.graphs import Indices, Matrix, span_sizes, spans
 from models_zoo.families.base import Batch
 from models_zoo.families.messages import MessageFamily, size_of
+from models_zoo.fingerprints import fingerprints
 from models_zoo.nn.graph import Graph
+from models_zoo.nn.hints import Wholes
 
 SHUFFLES = 8
 """Each epoch deals the graphs into batches in one of this many ways, each collated only once."""
@@ -32,13 +35,17 @@ class GraphFamily(MessageFamily):
         starts = np.concatenate([[0], span_sizes(graphs.starts, chosen).cumsum()])
         arrays = indptr.astype(np.int32), sources.astype(np.int32), self.edge_features[arcs], starts
         graph = Graph(*map(self.tensor, arrays))
-        extras = None if self.extras is None else self.tensor(self.extras[chosen])
-        return Batch((self.inputs(self.features[nodes]), graph, None, extras), self.tensor(places))
+        wholes = Wholes._make(self.inputs(each[chosen]) for each in self.wholes)
+        return Batch((self.inputs(self.features[nodes]), graph, None, wholes), self.tensor(places))
+
+    @cached_property
+    def wholes(self) -> list[Matrix]:
+        return [*self.featuriser.encode_wholes(self.graphs), fingerprints(self.graphs)]
 
     @property
     def collated_bytes(self) -> int:
         """About what one batch of everything takes, with its cached matrices."""
-        structure = 64 * self.features.shape[0] + 16 * len(self.edge_features)
+        structure = 128 * self.features.shape[0] + 16 * len(self.edge_features)
         return size_of(self.features) + self.edge_features.nbytes + structure
 
 
@@ -50,11 +57,16 @@ class GraphLoader:
         self._deals: dict[tuple[int, int | None], dict[int, Batch]] = {}
 
     def shuffled(
-        self, blueprint: GraphBlueprint, memory: float, rng: np.random.Generator
+        self,
+        blueprint: GraphBlueprint,
+        memory: float,
+        rng: np.random.Generator,
+        most: int | None = None,
     ) -> Iterator[Batch]:
         # Sizes are near equal: a small last batch would give batch norm poor statistics.
         count = -(-len(self.examples) // blueprint.batch_size)
-        return self._batches(count, int(rng.integers(SHUFFLES)), rng.permutation(count))
+        taken = most and -(-most // blueprint.batch_size)
+        return self._batches(count, int(rng.integers(SHUFFLES)), rng.permutation(count)[:taken])
 
     def in_order(self, blueprint: GraphBlueprint, memory: float) -> Iterator[Batch]:
         nodes = span_sizes(self.family.graphs.starts, self.examples).sum()

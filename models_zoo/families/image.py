@@ -92,9 +92,13 @@ class ImageLoader:
         self.examples = examples
 
     def shuffled(
-        self, blueprint: ImageBlueprint, memory: float, rng: np.random.Generator
+        self,
+        blueprint: ImageBlueprint,
+        memory: float,
+        rng: np.random.Generator,
+        most: int | None = None,
     ) -> Iterator[Batch]:
-        order = rng.permutation(len(self.examples))
+        order = rng.permutation(len(self.examples))[:most]
         is_fixed = self.family.backbone(blueprint).is_fixed
         for batch in self._batches(blueprint, order, blueprint.batch_size):
             images = augmented(batch.arguments[0], blueprint.augmentation, blueprint.flip, is_fixed)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 from torch import Tensor
@@ -17,10 +18,13 @@ from models_zoo.nn.sparse import SparseMatrix
 SEED_SHARE = 1 / 8
 """Of a sample's nodes, those that are answered for. The rest are their neighbours."""
 LEAST_ROOM = 256
+KEPT_ROWS = {"gin": 3, "arma": 3, "gat": 3, "gine": 4, "directed": 3, "gated": 7}
+"""For each node and layer, where a convolution keeps more than two for the backward pass."""
 
 
 class NodeFamily(MessageFamily):
     reference = GraphBlueprint(layers=3, width=64)
+    stride = 4
 
     def loader(self, examples: Indices) -> "NodeLoader":
         return NodeLoader(self, examples)
@@ -30,11 +34,23 @@ class NodeFamily(MessageFamily):
         widest = shape.width * (max(blueprint.layers, 1) if blueprint.connectivity == "cat" else 1)
         floats = 3 * widest + 5 * shape.width + 4 * shape.outputs  # in use at any one time
         if training:  # kept for the backward pass: each layer's input and what it makes of it
-            made = 3 if blueprint.convolution in ("gin", "arma") else 2
+            made = KEPT_ROWS.get(blueprint.convolution, 2) + (blueprint.norm == "layer")
             floats += blueprint.layers * ((widest + shape.width) // 2 + made * shape.width)
             floats += 2 * shape.width * (blueprint.pre_layers + blueprint.post_layers)
         data = size_of(self.features) + self.edge_features.nbytes + links.indices.nbytes
-        return data + 4 * floats * self.features.shape[0]
+        for_arcs = {"gat": 12, "gine": 2 * widest, "directed": 4 * shape.width}
+        arc_floats = for_arcs.get(blueprint.convolution, 0) * (blueprint.layers if training else 1)
+        arc_floats += 16 * bool(arc_floats or blueprint.edge_dropout)  # for finding twins
+        return data * (2 if blueprint.input_dropout else 1) + 4 * (
+            floats * self.features.shape[0] + arc_floats * len(links.indices)
+        )
+
+    def repeats(self, blueprint: GraphBlueprint, most: int | None) -> bool:
+        return not blueprint.edge_dropout and not (most and self.dwarfs(most))
+
+    def dwarfs(self, seeds: int) -> bool:
+        """Whether a sample round that many nodes saves more than it costs to draw."""
+        return self.features.shape[0] > 3 * seeds / SEED_SHARE
 
     @cached_property
     def whole(self) -> tuple[Tensor | SparseMatrix, Graph]:
@@ -57,9 +73,16 @@ class NodeLoader:
         self._nodes, self._places = map(family.tensor, (examples, np.arange(len(examples))))
 
     def shuffled(
-        self, blueprint: GraphBlueprint, memory: float, rng: np.random.Generator
+        self,
+        blueprint: GraphBlueprint,
+        memory: float,
+        rng: np.random.Generator,
+        most: int | None = None,
     ) -> Iterator[Batch]:
-        return self._batches(blueprint, memory, rng, training=True)
+        if most is None or not self.family.dwarfs(most):
+            return self._batches(blueprint, memory, rng, training=True)
+        room = min(int(most / SEED_SHARE), self._room(blueprint, memory, training=True))
+        return islice(self._samples(blueprint, room, rng, training=True), 1)
 
     def in_order(self, blueprint: GraphBlueprint, memory: float) -> Iterator[Batch]:
         return self._batches(blueprint, memory, np.random.default_rng(0), training=False)
@@ -67,15 +90,23 @@ class NodeLoader:
     def _batches(
         self, blueprint: GraphBlueprint, memory: float, rng: np.random.Generator, training: bool
     ) -> Iterator[Batch]:
-        family, links, count = self.family, self.family.graphs.links, len(self.examples)
-        if (needed := family.whole_bytes(blueprint, training)) <= memory:
-            yield Batch((*family.whole, self._nodes), self._places)
-            return
+        family = self.family
+        if family.whole_bytes(blueprint, training) <= memory:
+            return iter([Batch((*family.whole, self._nodes), self._places)])
         vars(family).pop("whole", None)  # an earlier design may have left it on the device
-        # Half, as the last sample lives on while the next is drawn.
-        room = max(int(family.features.shape[0] * memory / needed / 2), LEAST_ROOM)
+        return self._samples(blueprint, self._room(blueprint, memory, training), rng, training)
+
+    def _room(self, blueprint: GraphBlueprint, memory: float, training: bool) -> int:
+        """Half the nodes that fit, as the last sample lives on while the next is drawn."""
+        share = min(memory / self.family.whole_bytes(blueprint, training), 1)
+        return max(int(self.family.features.shape[0] * share / 2), LEAST_ROOM)
+
+    def _samples(
+        self, blueprint: GraphBlueprint, room: int, rng: np.random.Generator, training: bool
+    ) -> Iterator[Batch]:
+        family, links, count = self.family, self.family.graphs.links, len(self.examples)
         order = rng.permutation(count) if training else np.arange(count)
         for places in np.array_split(order, -(-count // int(room * SEED_SHARE))):
-            nodes = neighbourhood(links, self.examples[places], blueprint.layers, room, rng)
+            nodes = neighbourhood(links, self.examples[places], blueprint.hops, room, rng)
             seeds = family.tensor(np.arange(len(places)))
             yield Batch((*family.part(nodes), seeds), family.tensor(places))

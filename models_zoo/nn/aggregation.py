@@ -1,23 +1,19 @@
 """Gathers neighbours' messages. Memory grows with nodes x width, never with edges x width."""
 
-from itertools import pairwise
 from typing import Any, Literal
 
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional as F
-from torch.utils.checkpoint import checkpoint
 
+from models_zoo.nn.arcs import Arcs, in_parts
 from models_zoo.nn.graph import Graph, Norm
 from models_zoo.nn.kernels import applies_to, array, maximum
 from models_zoo.nn.kernels.lanes import PART
 from models_zoo.nn.kernels.sums import neighbour_sums
 
 Aggregation = Norm | Literal["max"]
-
-TABLE_SIZE = 2**26
-"""The most elements of messages that are ever held at once."""
 
 
 def aggregate(
@@ -50,28 +46,14 @@ def _sums(x: Tensor, graph: Graph, norm: Norm, rooted: bool) -> Tensor:
 def _maximum(x: Tensor, edge_weight: Tensor | None, graph: Graph) -> Tensor:
     messages, root = x.chunk(2, dim=1)
     if edge_weight is None:
-        return root + _largest(messages.contiguous(), graph.sources, graph.indptr)
+        bags = graph.sources, messages.contiguous(), graph.indptr
+        return root + F.embedding_bag(*bags, mode="max", include_last_offset=True)
 
-    def between(low: int, high: int, arcs: slice) -> Tensor:
-        table = messages.index_select(0, graph.sources[arcs])
-        table = add_product(table, graph.edge_features[arcs], edge_weight)
-        rows = torch.arange(len(table), device=x.device, dtype=graph.sources.dtype)
-        return _largest(table, rows, graph.indptr[low : high + 1] - arcs.start)
+    def largest(arcs: Arcs) -> Tensor:
+        table = add_product(arcs.at_sources(messages), graph.edge_features[arcs.span], edge_weight)
+        return arcs.reduced(table, "max")
 
-    step = max(TABLE_SIZE // messages.shape[1], 1)
-    if len(graph.sources) <= step:
-        return root + between(0, len(graph), slice(0, None))
-    parts = [
-        checkpoint(
-            between, low, high, slice(first, end), use_reentrant=False, preserve_rng_state=False
-        )
-        for (low, first), (high, end) in pairwise(graph.cuts(step))
-    ]
-    return root + torch.cat(parts)
-
-
-def _largest(table: Tensor, rows: Tensor, indptr: Tensor) -> Tensor:
-    return F.embedding_bag(rows, table, indptr, mode="max", include_last_offset=True)
+    return root + in_parts(graph, messages.shape[1], largest)
 
 
 class _Sums(torch.autograd.Function):

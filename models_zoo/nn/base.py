@@ -1,13 +1,15 @@
 import torch
 from torch import Tensor, nn
 
+Weights = dict[str, Tensor]
+
 
 class Network(nn.Module):
     @property
     def size(self) -> int:
         return sum(parameter.numel() for parameter in self.parameters())
 
-    def weights(self) -> dict[str, Tensor]:
+    def weights(self) -> Weights:
         """A copy, laid out as safetensors needs it."""
         state = self.state_dict().items()
         return {name: t.clone(memory_format=torch.contiguous_format) for name, t in state}

@@ -3,7 +3,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from models_zoo.nn.sparse import SparseMatrix
+from models_zoo.nn.sparse import SparseMatrix, dropped
 from models_zoo.nn.tail import Tail
 
 
@@ -26,14 +26,20 @@ class Dense(nn.Module):
 
 
 class Input(Dense):
-    """The first layer, often the costliest. No dropout comes before it, so its product in a
+    """The first layer, often the costliest. Without dropout before it, its product in a
     validation of the whole graph is also that of the next training step.
     """
 
     validated: tuple[Tensor | SparseMatrix, Tensor] | None = None
 
+    def __init__(self, inputs: int, tail: Tail, dropout: float) -> None:
+        super().__init__(inputs, tail)
+        self.dropout = dropout
+
     def forward(self, x: Tensor | SparseMatrix) -> Tensor:
         known, self.validated = self.validated, None
+        if self.training and self.dropout:
+            x = x.dropped(self.dropout) if isinstance(x, SparseMatrix) else dropped(x, self.dropout)
         if self.training and known and known[0] is x:
             return self.tail(_KnownProduct.apply(self.weight, *known))
         product = x @ self.weight

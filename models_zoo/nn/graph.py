@@ -6,7 +6,9 @@ from typing import Literal, NamedTuple, Self
 
 import torch
 from torch import Tensor
+from torch.nn import functional as F
 
+from models_zoo.nn.kernels import walks
 from models_zoo.nn.sparse import SparseMatrix, pointers
 
 Norm = Literal["sum", "mean", "symmetric", "looped sum", "looped symmetric"]
@@ -19,6 +21,14 @@ class Scales(NamedTuple):
     left: Tensor
     right: Tensor
     own: Tensor
+
+
+class Incidence(NamedTuple):
+    """The matrices that move rows from nodes to arcs, from arcs to nodes, and between twins."""
+
+    from_sources: SparseMatrix
+    into_targets: SparseMatrix
+    from_twins: SparseMatrix
 
 
 @dataclass
@@ -60,6 +70,37 @@ class Graph:
     def adjacency(self) -> SparseMatrix:
         return SparseMatrix(self.indptr, self.sources, None)
 
+    @cached_property
+    def twins(self) -> Tensor:
+        """For each arc, the one that goes the other way."""
+        sources, targets = self.sources.long(), self.targets.long()
+        twins, backwards = torch.empty_like(sources), (sources * len(self) + targets).argsort()
+        twins[(targets * len(self) + sources).argsort()] = backwards
+        return twins.to(self.sources.dtype)
+
+    @cached_property
+    def incidence(self) -> Incidence:
+        indptr, sources, targets, twins = self.indptr, self.sources, self.targets, self.twins
+        each = torch.arange(len(sources) + 1, device=sources.device, dtype=sources.dtype)
+        return Incidence(
+            SparseMatrix(each, sources, None, lambda: SparseMatrix(indptr, twins, None)),
+            SparseMatrix(indptr, each[:-1], None, lambda: SparseMatrix(each, targets, None)),
+            SparseMatrix(each, twins, None),
+        )
+
+    @cached_property
+    def returns(self) -> Tensor:
+        arrays = (part.cpu().numpy() for part in (self.indptr, self.sources, self.starts))
+        return torch.from_numpy(walks.returns(*arrays)).to(self.indptr.device)
+
+    def read_out(self, x: Tensor, how: str) -> Tensor:
+        """A row for each graph, of zeros if it has no nodes."""
+        if how == "max":
+            bags = self.readout.indices, x.contiguous(), self.readout.indptr
+            return F.embedding_bag(*bags, mode="max", include_last_offset=True)
+        sums = self.readout @ x
+        return sums if how == "sum" else sums / self.starts.diff().clamp(1)[:, None]
+
     def scales(self, norm: Norm) -> Scales:
         if norm not in self._scales:
             looped, present = norm.startswith("looped"), self.degrees.clamp(1).float()
@@ -89,6 +130,20 @@ class Graph:
             rows = {0, len(self), *indptr.searchsorted(range(0, indptr[-1], arcs)).tolist()}
             self._cuts[arcs] = [(row, int(indptr[row])) for row in sorted(rows)]
         return self._cuts[arcs]
+
+    def thinned(self, rate: float) -> Self:
+        """Without a random share of the edges (Rong et al. 2020)."""
+        draws = torch.rand(len(self.sources), device=self.sources.device)
+        # The sum of two uniform draws, taken modulo one, is uniform, and the same for twins.
+        is_kept = (draws + draws.index_select(0, self.twins)).frac_() >= rate
+        arcs = torch.nonzero(is_kept).squeeze(1)
+        return type(self)(
+            torch.searchsorted(arcs, self.indptr).to(self.indptr.dtype),
+            self.sources.index_select(0, arcs),
+            self.edge_features.index_select(0, arcs),
+            self.starts,
+            self.degrees if self.full_degrees is None else self.full_degrees,
+        )
 
     def induced(self, nodes: Tensor) -> Self:
         """The subgraph of those nodes, which are in ascending order."""

@@ -1,7 +1,7 @@
 """Constant sparse matrices, multiplied without a tensor for each entry."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -42,6 +42,17 @@ class SparseMatrix:
     def T(self) -> "SparseMatrix":
         return self._transpose or self
 
+    @cached_property
+    def _by_column(self) -> Tensor:
+        """The entries in the order that the transpose has them."""
+        return self.indices.argsort(stable=True)
+
+    def dropped(self, rate: float) -> "SparseMatrix":
+        assert self.values is not None
+        values = dropped(self.values, rate)
+        transposed = replace(self.T, values=values.index_select(0, self._by_column))
+        return replace(self, values=values, transposer=lambda: transposed)
+
     def times(self, dense: Tensor) -> Tensor:
         """The product, outside autograd. An embedding bag is torch's fastest form of it."""
         return F.embedding_bag(
@@ -55,6 +66,11 @@ class SparseMatrix:
 
     def __matmul__(self, dense: Tensor) -> Tensor:
         return _Product.apply(dense, self)
+
+
+def dropped(x: Tensor, rate: float) -> Tensor:
+    """Dropout of constants. On a processor, torch's own draws its mask far more slowly."""
+    return torch.rand_like(x).ge_(rate).mul_(x).div_(1 - rate)
 
 
 def pointers(ordered: Tensor, count: int) -> Tensor:

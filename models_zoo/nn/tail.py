@@ -1,4 +1,4 @@
-"""What follows each linear map: a bias or batch norm, then dropout, then the activation."""
+"""What follows each linear map: a bias or a normalisation, then dropout, then the activation."""
 
 from typing import Any
 
@@ -8,7 +8,9 @@ from torch.nn import functional as F
 
 from models_zoo.nn.kernels import applies_to, array
 from models_zoo.nn.kernels import tail as kernels
-from models_zoo.nn.kernels.tail import EPSILON, MOMENTUM
+from models_zoo.nn.kernels.tail import EPSILON
+
+MOMENTUM = 0.1
 
 
 class Tail(nn.Module):
@@ -16,9 +18,10 @@ class Tail(nn.Module):
     variance: Tensor
 
     def __init__(
-        self, width: int, activation: str = "relu", batch_norm: bool = False, dropout: float = 0.0
+        self, width: int, activation: str = "relu", norm: str = "none", dropout: float = 0.0
     ) -> None:
         super().__init__()
+        self.momentum, self.by_row, batch_norm = MOMENTUM, norm == "layer", norm == "batch"
         self.swish = activation == "swish"
         self.dropout = float(dropout)
         self.bias = nn.Parameter(torch.zeros(width))
@@ -29,6 +32,8 @@ class Tail(nn.Module):
             self.register_buffer("variance", torch.ones(width))
 
     def forward(self, x: Tensor, residual: Tensor | None = None) -> Tensor:
+        if self.by_row:
+            x = F.layer_norm(x, x.shape[1:], eps=EPSILON)
         if applies_to(x):
             return _Fused.apply(x, residual, self.bias, self.weight, self.slope, self)
         return self._in_torch(x) if residual is None else self._in_torch(x) + residual
@@ -38,7 +43,7 @@ class Tail(nn.Module):
             x = x + self.bias
         else:
             running, measures = (self.mean, self.variance), self.measures(x)
-            x = F.batch_norm(x, *running, self.weight, self.bias, measures, MOMENTUM, EPSILON)
+            x = F.batch_norm(x, *running, self.weight, self.bias, measures, self.momentum, EPSILON)
         x = F.dropout(x, self.dropout, self.training)
         if self.slope is not None:
             return F.prelu(x, self.slope.to(x.dtype))
@@ -65,7 +70,7 @@ class _Fused(torch.autograd.Function):
             ctx.constants, ctx.share = kernels.only_bias(array(bias)), -1.0
         else:
             norm = array(bias), array(weight), tail.mean.numpy(), tail.variance.numpy()
-            ctx.constants = kernels.normalisation(values, *norm, measures)
+            ctx.constants = kernels.normalisation(values, *norm, measures, tail.momentum)
             ctx.share = 1 / len(x) if measures else 0.0
         dropout = tail.dropout if tail.training else 0.0
         seed = int(torch.randint(2**32, ())) if dropout else 0

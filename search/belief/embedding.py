@@ -28,12 +28,7 @@ class Embedding:
         self.axes = space.axes
         varied = [column for column, axis in enumerate(self.axes) if _varies(axis)] or [0]
         self._tables = {column: _table(self.axes[column]) for column in varied}
-        alike = defaultdict(list)
-        for column in varied:
-            axis = self.axes[column]
-            if axis.kind == "choice" and all(isinstance(value, str) for value in axis.values):
-                alike[frozenset(axis.values)].append(column)
-        self._families = [columns for columns in alike.values() if len(columns) > 1]
+        self._families = _families(self.axes, varied)
         self.shares = np.array([1.0] * len(varied) + [len(f) for f in self._families])
         """How much each block is expected to matter."""
 
@@ -49,6 +44,15 @@ class Embedding:
         """For designs of another space: the nearest values here, or none."""
         rows = [[_code(axis, design.get(axis.name)) for axis in self.axes] for design in designs]
         return np.array(rows, np.int16).reshape(len(designs), len(self.axes))
+
+
+def _families(axes: Sequence[Dimension], columns: list[int]) -> list[list[int]]:
+    alike = defaultdict(list)
+    for column in columns:
+        axis = axes[column]
+        if axis.kind == "choice" and all(isinstance(value, str) for value in axis.values):
+            alike[frozenset(axis.values)].append(column)
+    return [family for family in alike.values() if len(family) > 1]
 
 
 def _varies(axis: Dimension) -> bool:

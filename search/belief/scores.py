@@ -1,6 +1,5 @@
 import numpy as np
 from scipy.special import ndtri
-from scipy.stats import rankdata
 
 from search.belief.embedding import Array
 
@@ -15,5 +14,7 @@ def normalised(scores: Array) -> Array:
     lead = scores - np.median(scores)
     lead /= abs(lead).max() or 1  # or squares could overflow
     spread = np.sqrt(np.square(lead[lead >= 0]).mean()) or 1
-    values = np.where(lead >= 0, lead / spread, ndtri((rankdata(scores) - 0.5) / len(scores)))
+    ordered = np.sort(scores)  # scipy.stats would take most of a second to import
+    ranks = (ordered.searchsorted(scores) + ordered.searchsorted(scores, "right")) / 2
+    values = np.where(lead >= 0, lead / spread, ndtri(ranks / len(scores)))
     return (values - values.mean()) / (values.std() or 1)

@@ -14,13 +14,17 @@ from search.trial import Past
 class Entry:
     path: str
     description: str
+    is_papers: bool = False
+    """Whether it keeps to the paper's schedule on every space."""
 
 
 STRATEGIES = {
     "falcon": Entry("falcon:Falcon", "FALCON (recommended)"),
-    "falcon-paper": Entry("falcon_paper:FalconPaper", "FALCON as published"),
-    "falcon-g": Entry("falcon_paper:FalconWithoutGraph", "FALCON without the design graph"),
-    "falcon-lp": Entry("falcon_paper:FalconWithoutLabels", "FALCON without label propagation"),
+    "falcon-paper": Entry("falcon_paper:FalconPaper", "FALCON as published", True),
+    "falcon-g": Entry("falcon_paper:FalconWithoutGraph", "FALCON without the design graph", True),
+    "falcon-lp": Entry(
+        "falcon_paper:FalconWithoutLabels", "FALCON without label propagation", True
+    ),
     "random": Entry("random:Random", "Random search"),
 }
 

@@ -5,7 +5,7 @@ import numpy as np
 
 from search.dimensions import Design
 from search.space import Space
-from search.trial import Past, Trial
+from search.trial import Cost, Past, Trial
 
 
 class Strategy(ABC):
@@ -15,6 +15,9 @@ class Strategy(ABC):
         """A strategy may ignore the past."""
         self.space = space
         self.budget = budget
+
+    def mind(self, cost: Cost) -> None:  # noqa: B027
+        """A strategy may ignore costs too."""
 
     @abstractmethod
     def propose(self, trials: Sequence[Trial], rng: np.random.Generator) -> Design:

@@ -9,12 +9,13 @@ from search.belief.embedding import Array, Embedding
 from search.belief.memory import Memory
 from search.belief.process import Process
 from search.belief.scores import normalised
+from search.belief.tolls import Tolls
 from search.constraints import Codes
 from search.dimensions import Design
 from search.graph import DesignGraph
 from search.space import Space
 from search.strategies.base import Strategy
-from search.trial import Past, Trial
+from search.trial import Cost, Past, Trial
 
 Hope = Callable[[Codes], Array]
 
@@ -39,6 +40,11 @@ class Falcon(Strategy):
         self.graph, self.embedding = DesignGraph(self.space), Embedding(self.space)
         with _threads.limit(limits=1):
             self.memory = Memory(self.embedding, past)
+        self.tolls: Hope = lambda codes: np.zeros(len(codes))
+
+    @_threads.wrap(limits=1)
+    def mind(self, cost: Cost) -> None:
+        self.tolls = Tolls(self.space, self.embedding, cost)
 
     @_threads.wrap(limits=1)
     def propose(self, trials: Sequence[Trial], rng: np.random.Generator) -> Design:
@@ -102,6 +108,7 @@ class Falcon(Strategy):
             )
             new = reached[rng.permutation(first[~np.isin(keys, met)])[:MAX_CANDIDATES]]
             met, fresh = np.append(met, keys), [asked[:0]]
-            candidates, hopes = np.concatenate([candidates, new]), np.append(hopes, hope(new))
+            candidates = np.concatenate([candidates, new])
+            hopes = np.append(hopes, hope(new) - self.tolls(new))
             climbers = candidates[np.argsort(-hopes)[:CLIMBERS]]
         return climbers[0] if len(climbers) else None

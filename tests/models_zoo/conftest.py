@@ -17,7 +17,7 @@ def device(request, monkeypatch):
     """The CPU can also take the operations that a GPU would, with its messages in small tables."""
     if request.param != "as a gpu":
         return request.param
-    for module in ("aggregation", "lengths", "tail"):
+    for module in ("aggregation", "attention", "gates", "lengths", "tail"):
         monkeypatch.setattr(f"models_zoo.nn.{module}.applies_to", lambda x: False)
-    monkeypatch.setattr("models_zoo.nn.aggregation.TABLE_SIZE", 1000)
+    monkeypatch.setattr("models_zoo.nn.arcs.TABLE_SIZE", 1000)
     return "cpu"

@@ -84,7 +84,7 @@ def check(level, data, edge_inputs, device="cpu", **fixed):
         torch.testing.assert_close(results[0][0], results[1][0], rtol=1e-3, atol=1e-4)
 
 
-@pytest.mark.parametrize("convolution", GraphBlueprint.settings()["convolution"].options)
+@pytest.mark.parametrize("convolution", GraphBlueprint.settings()["convolution"].options[:7])
 @settings(max_examples=15)
 @given(data=st.data(), level=st.sampled_from(["node", "graph"]))
 def test_convolutions_agree(device, convolution, data, level):

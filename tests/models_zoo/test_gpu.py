@@ -8,7 +8,9 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from models_zoo.blueprints import GraphBlueprint
 from models_zoo.datasets.reading import read_dataset
 from models_zoo.errors import OutOfMemory
-from models_zoo.training import Run, Trainer
+from models_zoo.run import Run
+from models_zoo.training import Trainer
+from search.course import Course
 from tests.models_zoo.conftest import needs_gpu
 from tests.models_zoo.test_memory import LAYERS
 from tests.samples import node_arrays, write_npz, write_tu
@@ -38,11 +40,15 @@ class Waits(TorchDispatchMode):
 @pytest.mark.parametrize("layer", LAYERS, ids=str)
 def test_an_epoch_never_waits_for_the_device(nodes, device, layer):
     run = Run(
-        Trainer(nodes, device), GraphBlueprint(dropout=0.3, activation="prelu", **layer), 3, 0
+        Trainer(nodes, device),
+        GraphBlueprint(dropout=0.3, activation="prelu", **layer),
+        Course(3),
+        0,
     )
-    run.epoch(1)
+    run.review(1, run.learn())
     with Waits() as waits:
-        run.on_device()
+        run.learn()
+        run.validate()
     assert not waits.seen
 
 
@@ -50,7 +56,7 @@ def test_an_epoch_never_waits_for_the_device(nodes, device, layer):
 def test_bfloat16_scores_as_float32_does(nodes, device):
     def mean_score(trainer):
         blueprint = GraphBlueprint(layers=2, width=16, dropout=0.3)
-        return np.mean([trainer.train(blueprint, 20, seed).best.score for seed in range(3)])
+        return np.mean([trainer.train(blueprint, Course(20), seed).best.score for seed in range(3)])
 
     reduced, full = (mean_score(Trainer(nodes, device, bfloat16)) for bfloat16 in (True, False))
     assert reduced == pytest.approx(full, abs=0.02)
@@ -60,11 +66,13 @@ def test_bfloat16_scores_as_float32_does(nodes, device):
 @pytest.mark.parametrize("layer", LAYERS, ids=str)
 def test_a_replayed_epoch_is_the_ordinary_one(nodes, layer):
     trainer = Trainer(nodes, "cuda")
-    replayed, ordinary = (Run(trainer, GraphBlueprint(**layer), 6, 0) for _ in range(2))
-    ordinary.replay = None
+    replayed, ordinary = (Run(trainer, GraphBlueprint(**layer), Course(6), 0) for _ in range(2))
+    ordinary.replays = []
     for number in range(1, 7):
-        assert replayed.epoch(number).loss == pytest.approx(ordinary.epoch(number).loss, rel=0.02)
-    assert replayed.replay.recording
+        ours, expected = (run.review(number, run.learn()) for run in (replayed, ordinary))
+        assert ours.loss == pytest.approx(expected.loss, rel=0.02)
+        assert ours.validation_loss == pytest.approx(expected.validation_loss, rel=0.02)
+    assert all(replay.recording for replay in replayed.replays)
 
 
 @needs_gpu
@@ -73,8 +81,8 @@ def test_running_out_of_memory_fails_one_design_and_frees_the_card(tmp_path):
     torch.cuda.set_per_process_memory_fraction(2**29 / torch.cuda.mem_get_info()[1])
     try:
         with pytest.raises(OutOfMemory):
-            trainer.train(GraphBlueprint(width=4096, layers=2), 1, 0)
+            trainer.train(GraphBlueprint(width=4096, layers=2), Course(1), 0)
         assert torch.cuda.memory_allocated() < 2**27
-        assert trainer.train(GraphBlueprint(), 1, 0).parameters
+        assert trainer.train(GraphBlueprint(), Course(1), 0).parameters
     finally:
         torch.cuda.set_per_process_memory_fraction(1.0)

@@ -18,8 +18,10 @@ from models_zoo.datasets import report, store
 from models_zoo.datasets.reading import read_dataset
 from models_zoo.datasets.splits import TEST, VALID
 from models_zoo.errors import TrainingError
+from models_zoo.run import Run
 from models_zoo.spaces import space_for
-from models_zoo.training import Run, Trainer
+from models_zoo.training import Trainer
+from search.course import Course
 from tests.models_zoo.delivered import delivered
 from tests.samples import image_files, picture, write_zip
 
@@ -128,9 +130,9 @@ def test_validation_images_are_never_augmented(read):
 def test_frozen_layers_stay_and_a_trial_repeats(read, backbone):
     trainer = Trainer(read(image_files()))
     blueprint = ImageBlueprint(backbone=backbone, frozen=0.5, augmentation="crop", lr=0.01)
-    first, again = (trainer.train(blueprint, 1, seed=0).weights for _ in range(2))
+    first, again = (trainer.train(blueprint, Course(1), seed=0).weights for _ in range(2))
     torch.testing.assert_close(first, again, rtol=0, atol=0)
-    start = dict(Run(trainer, blueprint, 1, 0).network.body.named_parameters())
+    start = dict(Run(trainer, blueprint, Course(1), 0).network.body.named_parameters())
     same = [torch.equal(first[f"body.{name}"], weight) for name, weight in start.items()]
     assert all(same[: len(same) // 2])
     assert not all(same)
@@ -139,7 +141,7 @@ def test_frozen_layers_stay_and_a_trial_repeats(read, backbone):
 def test_the_rate_decays_on_a_plateau(read):
     plateau = {"schedule": "plateau", "lr_decay": 0.5, "lr_patience": 1, "optimiser": "sgd"}
     blueprint = ImageBlueprint(backbone="cells", width=4, lr=0.1, **plateau)
-    descent, rates = Run(Trainer(read(image_files())), blueprint, 9, 0).descent, []
+    descent, rates = Run(Trainer(read(image_files())), blueprint, Course(9), 0).descent, []
     for number, score in enumerate([0.5, 0.6, 0.6, 0.6, 0.7], 1):
         descent.end_epoch(number, score)
         rates.append(float(descent.optimiser.param_groups[0]["lr"]))
@@ -161,13 +163,13 @@ def test_timm_knows_the_default_backbones():
 @pytest.mark.parametrize("operation", ImageBlueprint.settings()["left_op"].options)
 def test_every_cell_learns(read, operation):
     blueprint = ImageBlueprint(backbone="cells", width=8, left_op=operation, left_dropout=0.3)
-    assert Trainer(read(image_files())).train(blueprint, 10, 0).best.score == 1
+    assert Trainer(read(image_files())).train(blueprint, Course(10), 0).best.score == 1
 
 
 @pytest.mark.parametrize("name", ["no_such_net", "hf-hub:someone/net", "resnet18.no_such_tag"])
 def test_an_unknown_backbone_fails_with_its_name(read, name):
     with pytest.raises(TrainingError, match=name):
-        Trainer(read(image_files())).train(ImageBlueprint(backbone=name), 1, 0)
+        Trainer(read(image_files())).train(ImageBlueprint(backbone=name), Course(1), 0)
 
 
 def test_a_model_predicts_for_new_images_and_its_onnx_agrees(read, backbone, tmp_path):

@@ -27,7 +27,7 @@ def test_outputs_and_gradients_agree_under_the_same_mask(
     rows, width, activation, batch_norm, dropout
 ):
     torch.manual_seed(rows)
-    tail = Tail(width, activation, batch_norm, dropout)
+    tail = Tail(width, activation, "batch" if batch_norm else "none", dropout)
     x = (3 * torch.randn(rows, width) + 1).requires_grad_()
     ours = results(tail, x, tail)
 
@@ -58,7 +58,7 @@ def test_dropout_is_independent_across_elements_and_calls():
 def test_a_large_mean_does_not_drown_the_variance():
     x = torch.randn(2000, 8) + 1e4
     expected = F.batch_norm(x.double(), None, None, training=True).relu().float()
-    torch.testing.assert_close(Tail(8, batch_norm=True)(x), expected, atol=5e-3, rtol=0)
+    torch.testing.assert_close(Tail(8, norm="batch")(x), expected, atol=5e-3, rtol=0)
 
 
 def test_threads_change_nothing():
@@ -66,6 +66,6 @@ def test_threads_change_nothing():
     for threads in (1, 2):
         use_threads(threads)
         torch.manual_seed(0)
-        tail = Tail(40, "prelu", True, 0.3)
+        tail = Tail(40, "prelu", "batch", 0.3)
         found.append(results(tail, x, tail))
     torch.testing.assert_close(*found, rtol=0, atol=0)

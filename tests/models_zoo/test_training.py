@@ -12,9 +12,11 @@ from models_zoo.errors import TrainingError
 from models_zoo.families import family_for
 from models_zoo.nn.budget import matched_width
 from models_zoo.nn.network import GraphNetwork, Shape
+from models_zoo.run import Run
 from models_zoo.runtime import within_memory
 from models_zoo.spaces import space_for
-from models_zoo.training import Run, Trainer
+from models_zoo.training import Trainer
+from search.course import Course
 from tests.samples import tu_tables, write_npz, write_tu
 
 
@@ -32,7 +34,9 @@ def rings(tmp_path):
 def test_every_convolution_learns(nodes, convolution):
     losses = []
     blueprint = GraphBlueprint(layers=2, convolution=convolution)
-    outcome = Trainer(nodes).train(blueprint, 30, 0, lambda epoch: losses.append(epoch.loss))
+    outcome = Trainer(nodes).train(
+        blueprint, Course(30), 0, lambda epoch: losses.append(epoch.loss)
+    )
     assert losses[-1] < losses[0] / 2
     assert outcome.best.score == outcome.best.hits.mean() > 0.6
 
@@ -40,7 +44,7 @@ def test_every_convolution_learns(nodes, convolution):
 @pytest.mark.parametrize("pooling", GraphBlueprint.settings()["pooling"].options)
 def test_every_pooling_learns(rings, pooling):
     blueprint = GraphBlueprint(pooling=pooling, aggregation="sum", width=16, batch_size=32)
-    assert Trainer(rings).train(blueprint, 10, 0).best.score > 0.95
+    assert Trainer(rings).train(blueprint, Course(10), 0).best.score > 0.95
 
 
 def test_graphs_without_edges_or_nodes_get_a_row_each(tmp_path):
@@ -53,7 +57,7 @@ def test_graphs_without_edges_or_nodes_get_a_row_each(tmp_path):
         [*layers, {"aggregation": "max"}], GraphBlueprint.settings()["pooling"].options
     ):
         blueprint = GraphBlueprint(pooling=pooling, pool_loop=1, width=4, batch_size=1, **layer)
-        assert len(trainer.train(blueprint, 1, 0).best.hits) == 4
+        assert len(trainer.train(blueprint, Course(1), 0).best.hits) == 4
 
 
 def test_every_training_graph_is_in_each_epoch_once(rings):
@@ -75,18 +79,20 @@ def test_weights_depend_on_the_seed_alone(request, data):
     labels, test = dataset.targets.values.copy(), dataset.part(TEST)
     labels[test] = np.random.default_rng(0).permutation(labels[test])
     used = Trainer(replace(dataset, targets=replace(dataset.targets, values=labels)))
-    other_seed = used.train(blueprint, 4, seed=2).weights
-    fresh = Trainer(dataset).train(blueprint, 4, seed=1).weights
-    torch.testing.assert_close(used.train(blueprint, 4, seed=1).weights, fresh, rtol=0, atol=0)
+    other_seed = used.train(blueprint, Course(4), seed=2).weights
+    fresh = Trainer(dataset).train(blueprint, Course(4), seed=1).weights
+    torch.testing.assert_close(
+        used.train(blueprint, Course(4), seed=1).weights, fresh, rtol=0, atol=0
+    )
     assert not torch.equal(other_seed["pre.0.weight"], fresh["pre.0.weight"])
 
 
 def test_reusing_the_validations_first_product_changes_nothing(nodes):
-    runs = [Run(Trainer(nodes), GraphBlueprint(), 4, seed=0) for _ in range(2)]
+    runs = [Run(Trainer(nodes), GraphBlueprint(), Course(4), seed=0) for _ in range(2)]
     first = runs[0].network.pre[0]
     for number in range(1, 5):
         for run in runs:
-            run.epoch(number)
+            run.review(number, run.learn())
         assert first.validated
         first.validated = None
     torch.testing.assert_close(*(run.network.state_dict() for run in runs), rtol=0, atol=0)
@@ -101,7 +107,7 @@ def test_features_are_scaled_by_the_training_part_only(nodes):
 
 def test_a_diverging_design_fails_with_its_cause(nodes):
     with pytest.raises(TrainingError, match="NaN"):
-        Trainer(nodes).train(GraphBlueprint(lr=1e12, batch_norm=False, layers=8), 30, 0)
+        Trainer(nodes).train(GraphBlueprint(lr=1e12, batch_norm=False, layers=8), Course(30), 0)
 
 
 def test_running_out_of_memory_is_a_failure_with_its_cause():

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 import models_zoo
 from models_zoo.datasets.reading import read_dataset
-from models_zoo.datasets.splits import TEST
+from models_zoo.datasets.splits import TEST, VALID
 
 
 def upload(page, path):
@@ -21,6 +21,7 @@ def plotted(page, chart):
 def test_from_upload_to_a_model_that_reproduces_its_score(page, nodes_file):
     upload(page, nodes_file)
     page.get_by_role("link", name="New search").click()
+    page.get_by_label("Load a preset").select_option("paper-node")
     expect(page.locator("#size")).to_contain_text("5,832 designs")
     page.get_by_label("Rules").last.fill("layers > 8")
     expect(page.locator("#size")).to_contain_text("no design satisfies")
@@ -51,9 +52,19 @@ def test_from_upload_to_a_model_that_reproduces_its_score(page, nodes_file):
     )
     right = predictions["prediction"].astype(int) == dataset.targets.strata
     expect(page.locator("#test-score")).to_have_text(f"{right[dataset.part(TEST)].mean():.4f}")
-    best = page.locator("#validation-score").inner_text()
-    expect(page.locator("tr.best")).to_contain_text(best)
-    assert max(plotted(page, "scores")) == pytest.approx(float(best), abs=1e-4)
+    expect(page.locator("#validation-score")).to_have_text(
+        f"{right[dataset.part(VALID)].mean():.4f}"
+    )
+    expect(page.locator("#verdict")).to_contain_text("beats the best baseline")
+    expect(page.locator("#interval")).to_contain_text("95% interval")
+
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Best single network").click()
+    best = models_zoo.load(download.value.path()).manifest.validation
+    expect(page.locator("tr.best")).to_contain_text(f"{best:.4f}")
+    assert page.evaluate("document.getElementById('scores').data[0].y.at(-1)") == pytest.approx(
+        best
+    )
 
 
 def test_a_dropped_connection_and_a_reload_lose_nothing(page, server, nodes):
@@ -61,7 +72,7 @@ def test_a_dropped_connection_and_a_reload_lose_nothing(page, server, nodes):
     page.route_web_socket(
         re.compile("/ws/"), lambda ws: sockets.append((ws, ws.connect_to_server()))
     )
-    search = server.launch(nodes, trials=14)
+    search = server.launch(nodes, trials=14, strategy="falcon-paper")
     page.goto(f"{server.url}/searches/{search}/")
     page.wait_for_function("document.getElementById('curves').data?.some(t => t.x.length > 1)")
     for end in sockets[0]:

@@ -3,6 +3,7 @@ import json
 import pandas as pd
 import pytest
 
+import models_zoo
 from tests.system.server import SMALL_SPACE, command
 
 
@@ -11,12 +12,29 @@ def test_search_gives_the_servers_result_and_a_model_that_predicts(
 ):
     (tmp_path / "space.yaml").write_text(json.dumps(SMALL_SPACE))
     (tmp_path / "model.zip").write_text("an older file")
-    options = ["--space=space.yaml", "--trials=6", "--seed=2", "--out=model.zip", "--json"]
+    options = [
+        "--space=space.yaml",
+        "--trials=6",
+        "--seed=2",
+        "--no-past",
+        "--out=model.zip",
+        "--json",
+    ]
     ours = json.loads(
         command(tmp_path / "home", "search", nodes_file, *options, cwd=tmp_path).stdout
     )
-    theirs = server.wait(server.launch(nodes, seed=2))
-    for field in ("metric", "validation", "test", "design", "trials", "failed", "epochs"):
+    theirs = server.wait(server.launch(nodes, seed=2, past=False))
+    for field in (
+        "metric",
+        "validation",
+        "test",
+        "design",
+        "trials",
+        "failed",
+        "epochs",
+        "members",
+        "verdict",
+    ):
         assert ours[field] == theirs[field]
     assert 0 < ours["training_seconds"] < ours["seconds"]
     assert not list((tmp_path / "home/files").iterdir())
@@ -35,11 +53,24 @@ def test_search_gives_the_servers_result_and_a_model_that_predicts(
 
 def test_a_time_limit_ends_a_search_with_a_model_in_the_home(tmp_path, nodes_file):
     (work := tmp_path / "work").mkdir()
-    options = ["--trials=2000", "--time-limit=6", "--json"]
+    options = ["--trials=all", "--time-limit=6", "--json"]
     result = json.loads(command(tmp_path / "home", "search", nodes_file, *options, cwd=work).stdout)
     assert 0 < result["trials"] < 2000
     assert [str(path) for path in tmp_path.rglob("*.zip")] == [result["model"]]
     assert not list(work.iterdir())
+
+
+def test_the_ensemble_and_its_best_network_keep_within_the_limits(tmp_path, nodes_file):
+    options = ["--trials=5", "--max-parameters=8000", "--max-latency=5000", "--json"]
+    options += ["--out=model.zip", "--single=single.zip"]
+    result = json.loads(
+        command(tmp_path / "home", "search", nodes_file, *options, cwd=tmp_path).stdout
+    )
+    model, single = (models_zoo.load(tmp_path / name) for name in ("model.zip", "single.zip"))
+    assert (result["trials"], result["failed"]) == (5, 0)
+    assert single.size <= model.size == result["parameters"] <= 8000
+    assert (len(single.networks), len(model.networks)) == (1, len(result["members"]))
+    assert single.manifest.design == result["design"]
 
 
 def test_inspect_prints_one_object(tmp_path, nodes_file):
@@ -52,7 +83,8 @@ def test_inspect_prints_one_object(tmp_path, nodes_file):
     ("arguments", "cause"),
     [
         ("inspect missing.zip", "no file missing.zip"),
-        ("search DATA --trials=6000", "5,832 designs"),
+        ("search DATA --space=paper-node --trials=6000", "5,832 designs"),
+        ("search DATA --trials=all", "a time limit"),
         ("search DATA --device=cuda:99", "no device cuda:99"),
         ("search DATA --out=nowhere/model.zip", "Cannot write"),
         ("predict DATA DATA --out=p.csv", "not a FALCON model"),

@@ -33,7 +33,10 @@ def test_loose_tables_to_predictions_for_the_unlabelled_nodes(server):
     assert (dataset["task"], dataset["metric"]) == ("node-regression", "rmse")
 
     search = server.launch(dataset)
-    assert server.wait(search)["validation"] == min(t["score"] for t in server.trials(search))
+    assert (
+        server.wait(search)["design"]
+        == min(server.trials(search), key=lambda t: t["score"])["design"]
+    )
     table = predicted(server, search)
     assert table["id"].tolist() == nodes["id"][280:].tolist()
     assert abs(table["prediction"] - nodes["pay"][280:].to_numpy()).mean() < nodes["pay"].std()
@@ -73,6 +76,7 @@ def test_molecules_in_the_browser(page, tmp_path):
     page.get_by_role("button", name="Read again").click()
     expect(page.get_by_role("heading", name="The split: group:batch")).to_be_visible()
     page.get_by_role("link", name="New search").click()
+    page.get_by_text("Limits and epochs").click()
     for label, value in (("Trials", "2"), ("Epochs of a warm-up", "2"), ("Epochs of full", "3")):
         page.get_by_label(label).fill(value)
     page.get_by_role("button", name="Launch").click()

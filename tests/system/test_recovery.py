@@ -3,12 +3,12 @@ import pytest
 
 from tests.system.server import Server, wait_for
 
-PLAN = {"strategy": "falcon-paper", "trials": 12, "seed": 5}
+PLAN = {"trials": 12, "seed": 5, "past": False, "epochs": [48, 100]}
 
 
 def outcome(server, search):
     result = server.wait(search)
-    fields = ("status", "validation", "test", "design", "trials", "epochs")
+    fields = ("status", "validation", "test", "design", "trials", "epochs", "members")
     return [result[field] for field in fields], server.trials(search)
 
 

@@ -16,7 +16,7 @@ def launch(client, **body):
     [
         ({"space": {}}, "empty"),
         ({"space": "mine"}, "no space 'mine'"),
-        ({"space": "paper-graph"}, "graph tasks only"),
+        ({"space": "paper-graph"}, "graph and molecule tasks only"),
         ({"space": TINY}, "has 2 designs"),
         ({"space": {"dimensions": {"layer": {"ordered": [1]}}}}, "Did you mean 'layers'"),
         ({"space": {"dimensions": {"dropout": {"ordered": [2]}}}}, "from 0 to 0.95"),

@@ -11,35 +11,39 @@ from webapp.jobs.devices import Device
 from webapp.jobs.models import Job
 from webapp.searches import events, services, summary
 from webapp.searches.models import Run, Search
-from webapp.searches.services import Plan
+from webapp.searches.plan import Plan
+
+DEVICE = Device("cpu", 2, 2)
 
 
 def start():
     job = queue.claim(Job.objects.all())
-    return job, job and queue.holding(job, methodcaller("start", Device("cpu", 2, 2))).arguments
+    return job, job and queue.holding(job, methodcaller("start", DEVICE)).arguments
 
 
 def succeed(job, arguments, score=None):
+    result = None
     if job.kind == "propose":
         result = {"layers": len(arguments["trials"])}
-    else:
+    elif job.kind == "train":
+        result = {"score": score, "loss": 0.5, "hits": b"\xff\xf0", "parameters": 1}
+        result |= {"sampled": False, "marks": [score], "ending": "complete"}
+    elif job.kind == "deliver":
+        result = {"validation": arguments["validation"], "test": 0.5, "members": [0]}
+    if "out" in arguments:
         arguments["out"].write_text(str(score))
-        result = (
-            {"score": score, "loss": 0.5, "hits": b"\xff\xf0", "parameters": 1, "sampled": False}
-            if job.kind == "train"
-            else 0.5
-        )
     queue.finish(job, methodcaller("succeed", result))
 
 
-def play(search, results):
+def play(search, results, watch=lambda job, arguments: None):
     """Each result is a run's score, or the cause of its failure. Returns the delivered score."""
     results, delivered = iter(results), None
     while (started := start())[0]:
         job, arguments = started
+        watch(job, arguments)
         result = next(results) if job.kind == "train" else None
         if job.kind == "deliver":
-            delivered = float(arguments["checkpoint"].read_text())
+            delivered = float(arguments["best"][2].read_text())
         if isinstance(result, str):
             queue.finish(job, methodcaller("fail", result))
         else:
@@ -53,8 +57,8 @@ def expire():
     queue.requeue_expired()
 
 
-def launch(dataset, trials, **plan):
-    return services.launch(dataset, Plan(trials=trials, concurrency=1, **plan))
+def launch(dataset, trials, space="paper-node", **plan):
+    return services.launch(dataset, Plan(space, trials=trials, concurrency=1, **plan))
 
 
 @pytest.mark.parametrize(("full", "best"), [(0.9, 0.9), (0.1, 0.8), ("NaN", 0.8)])
@@ -156,3 +160,60 @@ def test_an_error_is_best_when_lowest(dataset):
     search = launch(dataset, 3)
     assert play(search, [0.8, 0.3, 0.5, 0.4]) == 0.3
     assert search.trials.get(runs__full=True) == search.best
+
+
+def test_a_thrifty_search_resumes_reruns_and_offers_finalists_by_their_means(dataset):
+    dataset.report["split"]["valid"] = 100
+    dataset.save()
+    search, seen = launch(dataset, 11, "default"), {"starts": []}
+
+    def watch(job, arguments):
+        if job.kind == "train":
+            seen["starts"].append(arguments["start"] and arguments["start"].read_text())
+        if job.kind == "deliver":
+            seen["others"] = [
+                [path.read_text() for *_, path in group] for group in arguments["others"]
+            ]
+
+    assert play(search, [0.8, 0.7, *[0.1] * 9, 0.9, 0.6, 0.3, 0.75, 0.2, 0.95], watch) == 0.9
+    assert seen["starts"][11:] == ["0.8", "0.7", None, None, None, None]
+    assert seen["others"] == [["0.7", "0.75", "0.95"], ["0.3", "0.2"]]
+    assert summary.reruns(search) == {0: [0.3, 0.2], 1: [0.75, 0.95]}
+
+
+def test_only_the_finalists_checkpoints_are_kept(dataset, django_capture_on_commit_callbacks):
+    search = launch(dataset, 20, "default")
+    with django_capture_on_commit_callbacks(execute=True):
+        for step in range(2 * 10):
+            succeed(*start(), score=step // 2 % 7)
+    assert sorted(path.read_text() for path in search.folder.iterdir()) == ["5", "6"]
+
+
+def test_a_search_goes_on_without_its_baselines(dataset):
+    search = launch(dataset, 1)
+    succeed(*start())
+    succeed(*start(), score=0.5)
+    job, _ = start()
+    assert job.kind == "compare"
+    queue.finish(job, methodcaller("fail", "The device ran out of memory."))
+    assert play(search, [0.6]) == 0.6
+
+
+@pytest.mark.parametrize(("admitted", "status"), [(0, "failed"), (1, "finished")])
+def test_a_search_that_runs_out_of_small_designs_makes_do(dataset, admitted, status):
+    search = launch(dataset, 5, max_parameters=1000)
+    for _ in range(2 * admitted):
+        succeed(*start(), score=0.5)
+    queue.finish(start()[0], methodcaller("succeed", None))
+    play(search, [0.6])
+    assert search.status == status
+    assert ("1,000 parameters" in search.error) == (status == "failed")
+
+
+def test_a_budget_may_be_time_alone(dataset):
+    search = launch(dataset, None, time_limit=60)
+    for _ in range(2 * 40):
+        succeed(*start(), score=0.5)
+    Search.objects.update(started=timezone.now() - timedelta(seconds=50))
+    assert play(search, [0.5] + [0.6] * 5) == 0.6
+    assert search.trials.count() == 41

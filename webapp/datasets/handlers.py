@@ -44,4 +44,4 @@ class Read(Handler):
 
     def _end(self, status: Dataset.Status, arrays: str = "", **state: Any) -> None:
         Dataset.objects.filter(pk=self.dataset.pk).update(status=status, arrays=arrays, **state)
-        self.dataset.discard("arrays-*", keeping=arrays)
+        self.dataset.discard("arrays-*", keeping=[arrays])

@@ -44,3 +44,7 @@ class Dataset(WithFolder):
     @property
     def task(self) -> str:
         return self.report["task"]
+
+    @property
+    def kind(self) -> str:
+        return self.report.get("kind") or self.task.partition("-")[0]

@@ -1,5 +1,6 @@
 """The training process. It alone imports torch, keeps its data loaded, and can be killed."""
 
+import gc
 import logging
 import multiprocessing
 import os
@@ -77,9 +78,12 @@ def _serve(pipe: Connection, device: str) -> None:
     multiprocessing.current_process().daemon = False  # or it could not read molecules on all cores
     # Threads that spin while they wait would starve each other whenever the cores are shared.
     os.environ.setdefault("GOMP_SPINCOUNT", "10000")
+    gc.disable()  # collections would take a fifth of the imports' time, and find nothing
     from webapp.jobs.operations import Operations
 
     operations = Operations(device, report=lambda report: pipe.send(("progress", report)))
+    gc.freeze()
+    gc.enable()
     with suppress(EOFError, ConnectionError):
         while True:
             call = pipe.recv()

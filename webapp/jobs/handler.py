@@ -12,6 +12,7 @@ HANDLERS = {
     "read": "webapp.datasets.handlers:Read",
     "propose": "webapp.searches.handlers:Propose",
     "train": "webapp.searches.handlers:Train",
+    "compare": "webapp.searches.handlers:Compare",
     "deliver": "webapp.searches.handlers:Deliver",
     "predict": "webapp.predictions.handlers:Predict",
 }

@@ -43,5 +43,5 @@ class Predict(Handler):
         prediction = self.prediction
         prediction.status = status
         prediction.save()
-        prediction.discard("predictions-*", keeping=prediction.table)
+        prediction.discard("predictions-*", keeping=[prediction.table])
         transaction.on_commit(partial(shutil.rmtree, prediction.upload_folder, ignore_errors=True))

@@ -12,6 +12,7 @@ def own_search(request: SignedIn, pk: int) -> Search:
     return get_object_or_404(Search.objects.owned_by(request.user), pk=pk)
 
 
-def model_download(search: Search) -> StreamingHttpResponse:
+def model_download(search: Search, single: bool = False) -> StreamingHttpResponse:
     search.require_model()
-    return download(search.model_path, "model.zip", "application/zip")
+    path = search.folder / search.single if single and search.single else search.model_path
+    return download(path, "single.zip" if single else "model.zip", "application/zip")

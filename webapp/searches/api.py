@@ -11,7 +11,7 @@ from webapp.jobs.waiting import why_waiting
 from webapp.searches import services, summary
 from webapp.searches.access import model_download, own_search
 from webapp.searches.models import Search
-from webapp.searches.services import Plan
+from webapp.searches.plan import Plan
 
 router = Router()
 
@@ -22,18 +22,22 @@ class Launch(Schema):
     dataset: int
     space: str | dict[str, Any] = "default"
     strategy: str = Plan.strategy
-    trials: int = Plan.trials
+    trials: int | None = Plan.trials
     seed: int = Plan.seed
     time_limit: float | None = None
     concurrency: int | None = None
     epochs: tuple[int, int] | None = None
+    max_parameters: int | None = None
+    max_latency: float | None = None
+    past: bool = Plan.past
 
 
 @router.post("")
 def launch(request: SignedIn, body: Launch) -> dict[str, Any]:
     """`space` is a preset's name or a document. `time_limit` is in seconds.
 
-    `epochs` are those of a warm-up and of full training.
+    `epochs` are those of a warm-up and of full training. With `trials` null, the time limit is the
+    budget. `max_latency` is in milliseconds. Without `past`, it learns from no earlier search.
     """
     dataset = get_object_or_404(Dataset, pk=body.dataset, owner=request.user)
     return _described(services.launch(dataset, Plan(**body.dict(exclude={"dataset"}))))
@@ -52,9 +56,24 @@ def detail(request: SignedIn, pk: int) -> dict[str, Any]:
 
 @router.get("/{int:pk}/trials")
 def trials(request: SignedIn, pk: int) -> dict[str, Any]:
-    fields = "number", "design", "status", "score", "warmup_score", "parameters", "sampled", "error"
-    rows = own_search(request, pk).trials.order_by("number").values(*fields)
-    return {"items": [row | {"error": row["error"] or None} for row in rows]}
+    fields = (
+        "number",
+        "design",
+        "status",
+        "score",
+        "warmup_score",
+        "parameters",
+        "sampled",
+        "ending",
+        "error",
+    )
+    search = own_search(request, pk)
+    rows, reruns = search.trials.order_by("number").values(*fields), summary.reruns(search)
+    return {
+        "items": [
+            row | {"error": row["error"] or None, "reruns": reruns[row["number"]]} for row in rows
+        ]
+    }
 
 
 @router.post("/{int:pk}/cancel")
@@ -63,9 +82,9 @@ def cancel(request: SignedIn, pk: int) -> dict[str, Any]:
 
 
 @router.get("/{int:pk}/model")
-def model(request: SignedIn, pk: int) -> HttpResponseBase:
-    """model.zip"""
-    return model_download(own_search(request, pk))
+def model(request: SignedIn, pk: int, single: bool = False) -> HttpResponseBase:
+    """model.zip; with `single`, that of the best checkpoint alone."""
+    return model_download(own_search(request, pk), single)
 
 
 @router.delete("/{int:pk}", response={204: None})
@@ -84,10 +103,13 @@ def _described(search: Search) -> dict[str, Any]:
         "error": search.error or None,
         "space": search.space_document,
         "strategy": search.strategy,
-        "budget": search.budget,
+        "budget": None if search.by_time else search.budget,
         "seed": search.seed,
         "concurrency": search.concurrency,
         "warmup_epochs": search.warmup_epochs,
         "full_epochs": search.full_epochs,
         "time_limit": search.time_limit,
+        "max_parameters": search.max_parameters,
+        "max_latency": search.max_latency,
+        "past": summary.past(search),
     } | summary.result(search)

@@ -1,7 +1,9 @@
 from django import forms
 
 from search.strategies import STRATEGIES
-from webapp.searches.services import MAX_SEED, MAX_TRIALS, Plan
+from webapp.searches.plan import MAX_PARAMETERS, MAX_SEED, MAX_TRIALS, Plan
+
+USUAL = 4
 
 
 class LaunchForm(forms.Form):
@@ -9,17 +11,37 @@ class LaunchForm(forms.Form):
         choices=[(name, entry.description) for name, entry in STRATEGIES.items()],
         initial=Plan.strategy,
     )
-    trials = forms.IntegerField(min_value=1, max_value=MAX_TRIALS, initial=Plan.trials)
+    trials = forms.IntegerField(
+        min_value=1,
+        max_value=MAX_TRIALS,
+        initial=Plan.trials,
+        required=False,
+        help_text="Empty: as many as the time allows.",
+    )
     minutes = forms.FloatField(label="Time limit in minutes", min_value=0.01, required=False)
     seed = forms.IntegerField(min_value=0, max_value=MAX_SEED, initial=Plan.seed)
-
+    max_parameters = forms.IntegerField(
+        label="Most parameters", min_value=1, max_value=MAX_PARAMETERS, required=False
+    )
+    max_latency = forms.FloatField(
+        label="Longest prediction in milliseconds", min_value=0.001, required=False
+    )
+    afresh = forms.BooleanField(label="Learn from no earlier search", required=False)
     warmup_epochs = forms.IntegerField(
         label="Epochs of a warm-up", min_value=1, required=False, help_text="Empty: by the space."
     )
     full_epochs = forms.IntegerField(label="Epochs of full training", min_value=1, required=False)
 
+    def usual(self) -> list[forms.BoundField]:
+        return list(self)[:USUAL]
+
+    def rare(self) -> list[forms.BoundField]:
+        return list(self)[USUAL:]
+
     def plan(self, space: object) -> Plan:
         data = self.cleaned_data
         seconds = 60 * data["minutes"] if data["minutes"] else None
         epochs = data["warmup_epochs"], data["full_epochs"]
-        return Plan(space, data["strategy"], data["trials"], data["seed"], seconds, epochs=epochs)
+        same = ("strategy", "trials", "seed", "max_parameters", "max_latency")
+        given = {name: data[name] for name in same}
+        return Plan(space, time_limit=seconds, epochs=epochs, past=not data["afresh"], **given)

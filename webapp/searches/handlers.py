@@ -1,5 +1,6 @@
-"""The three jobs of a search."""
+"""The jobs of a search."""
 
+import logging
 from typing import Any
 
 from django.utils import timezone
@@ -10,15 +11,18 @@ from webapp.jobs.child import Call
 from webapp.jobs.devices import Device
 from webapp.jobs.handler import Handler
 from webapp.jobs.models import Job
-from webapp.searches import loop
+from webapp.searches import checkpoints, loop
 from webapp.searches.events import emit
-from webapp.searches.models import Run, Search, Status
+from webapp.searches.models import Past, Run, Search, Status
+
+logger = logging.getLogger(__name__)
 
 
 class SearchHandler(Handler):
     def __init__(self, job: Job, search_id: int | None = None) -> None:
         super().__init__(job)
-        self.search = Search.objects.select_for_update().get(pk=search_id or job.subject)
+        locked = Search.objects.select_for_update(of=["self"]).select_related("dataset")
+        self.search = locked.defer("dataset__pictures").get(pk=search_id or job.subject)
 
     def fail(self, cause: str) -> None:
         loop.end(self.search, Status.FAILED, error=cause)
@@ -29,17 +33,29 @@ class Propose(SearchHandler):
         search = self.search
         if search.status == Status.QUEUED:
             loop.change(search, status=Status.RUNNING, started=timezone.now())
-        arguments = {
+        study = {
             "space": search.space_document,
             "strategy": search.strategy,
             "budget": search.budget,
             "seed": search.seed,
+        }
+        arguments = {
+            "key": f"{search.scope}-{search.budget}",
+            "study": study,
+            "past": Past.objects.filter(search=search).values_list("results", flat=True).first()
+            or [],
             "trials": search.schedule.history(loop.warmups(search)),
+            "data": search.dataset.arrays_path,
+            "limits": search.limits,
+            "thrifty": search.thrifty,
         }
         return Call("propose", arguments)
 
-    def succeed(self, design: Design) -> None:
-        loop.add_trial(self.search, design)
+    def succeed(self, design: Design | None) -> None:
+        if design is None:
+            loop.run_out(self.search)
+        else:
+            loop.add_trial(self.search, design)
         loop.advance(self.search)
 
 
@@ -52,20 +68,23 @@ class Train(SearchHandler):
 
     def start(self, device: Device) -> Call:
         search, run, schedule = self.search, self.run, self.search.schedule
-        epochs = schedule.full_epochs if run.full else schedule.warmup_epochs
+        earlier = [] if run.full else loop.scores(search)[: self.trial.number]
+        course = schedule.final(run.rerun) if run.full else schedule.warmup(earlier)
+        resumes = schedule.resumes and run.full and not run.rerun
         run.epochs, run.device, run.started = 0, device.name, timezone.now()
         self._store(Status.RUNNING)
-        self._emit("started", epochs=epochs, device=device.name)
+        self._emit("started", epochs=course.epochs, device=device.name)
         share = device.share(
-            min(schedule.window, schedule.finalist_count if run.full else search.budget)
+            min(schedule.window, schedule.final_count if run.full else search.budget)
         )
         arguments = {
             "data": search.dataset.arrays_path,
             "design": self.trial.design,
-            "epochs": epochs,
-            "seed": training_seed(search.seed, self.trial.number),
+            "course": course,
+            "seed": training_seed(search.seed, self.trial.number, run.rerun),
             "deadline": loop.deadline(search),
             "share": share,
+            "start": search.folder / self.trial.checkpoint if resumes else None,
             "out": self.out,
         }
         return Call("train", arguments, threads=max(1, int(share * device.cores)))
@@ -76,23 +95,27 @@ class Train(SearchHandler):
         self._emit("epochs", points=reports)
 
     def succeed(self, result: dict[str, Any]) -> None:
-        search, trial, score = self.search, self.trial, result["score"]
-        loss, sign = result["loss"], search.sign
-        if not self.run.full:
-            trial.warmup_score, trial.warmup_loss, trial.hits = score, loss, result["hits"]
+        search, trial, run = self.search, self.trial, self.run
+        run.score, loss, spare = result["score"], result["loss"], self.out.name
+        if not run.full:
+            trial.warmup_score, trial.warmup_loss = run.score, loss
+            for name in ("hits", "parameters", "marks", "ending"):
+                setattr(trial, name, result[name])
         trial.sampled |= result["sampled"]
-        improves = trial.score is None or (sign * score, -loss) >= (sign * trial.score, -trial.loss)
-        if improves:
-            trial.score, trial.loss, trial.parameters = score, loss, result["parameters"]
+        if run.rerun:
+            spare, run.checkpoint = "", spare
+        elif trial.score is None or (search.merit(run.score), -loss) >= (
+            search.merit(trial.score),
+            -trial.loss,
+        ):
+            trial.score, trial.loss = run.score, loss
+            spare, trial.checkpoint = trial.checkpoint, spare
         self._store(Status.FINISHED)
-        spare = self.out.name
-        if improves and search.best == trial:
-            spare, search.checkpoint = search.checkpoint, self.out.name
-            search.save()
         if spare:
             search.discard(spare)
-        scores = {"score": score, "loss": loss, "trial_score": trial.score}
-        self._emit("finished", **scores, sampled=result["sampled"])
+        checkpoints.tidy(search, [t.number for t in search.schedule.finalists(loop.scores(search))])
+        scores = {"score": run.score, "loss": loss, "trial_score": trial.score}
+        self._emit("finished", **scores, sampled=result["sampled"], ending=result["ending"])
         loop.advance(search)
 
     def fail(self, cause: str) -> None:
@@ -114,28 +137,63 @@ class Train(SearchHandler):
         emit(self.search, kind, trial=self.trial.number, stage=self.run.stage, **content)
 
 
-class Deliver(SearchHandler):
+class Compare(SearchHandler):
+    """Trains the baselines. A search can do without them."""
+
     def start(self, device: Device) -> Call:
-        search, best = self.search, self.search.ranked[0]
-        is_images = search.dataset.task.startswith("image")
+        search, share = self.search, device.share(self.search.schedule.window)
         arguments = {
             "data": search.dataset.arrays_path,
-            "design": best.design,
-            "checkpoint": search.folder / search.checkpoint,
-            "validation": best.score,
+            "deadline": loop.deadline_of_baselines(search),
+            "share": share,
+            "out": search.folder / f"baselines-{self.stamp}.npz",
+        }
+        return Call("compare", arguments, threads=max(1, int(share * device.cores)))
+
+    def succeed(self, result: None) -> None:
+        self.search.baselines = f"baselines-{self.stamp}.npz"
+        self.search.save()
+        loop.advance(self.search)
+
+    def fail(self, cause: str) -> None:
+        logger.warning("Search %s has no trained baselines: %s", self.search.pk, cause)
+        loop.advance(self.search)
+
+
+class Deliver(SearchHandler):
+    def start(self, device: Device) -> Call:
+        search = self.search
+        best, others = checkpoints.offered(search)
+        arguments = {
+            "data": search.dataset.arrays_path,
+            "best": best,
+            "others": others,
+            "validation": search.ranked[0].score,
+            "limits": search.limits,
+            "baselines": search.folder / search.baselines if search.baselines else None,
             "search": {
                 "data": search.dataset.name,
                 "strategy": search.strategy,
                 "trials": search.trials.count(),
                 "seed": search.seed,
             },
-            "out": search.folder / self._name,
+            "out": search.folder / self._name("model"),
+            "single": search.folder / self._name("single"),
         }
-        return Call("deliver", arguments, threads=device.cores if is_images else 1)
+        return Call(
+            "deliver", arguments, threads=device.cores if search.dataset.kind == "image" else 1
+        )
 
-    def succeed(self, test: float) -> None:
-        loop.end(self.search, Status.FINISHED, test=test, model=self._name)
+    def succeed(self, assessment: dict[str, Any]) -> None:
+        single = self._name("single") if len(assessment["members"]) > 1 else ""
+        files = {"model": self._name("model"), "single": single}
+        loop.end(
+            self.search,
+            Status.FINISHED,
+            test=assessment.pop("test"),
+            assessment=assessment,
+            **files,
+        )
 
-    @property
-    def _name(self) -> str:
-        return f"model-{self.stamp}.zip"
+    def _name(self, which: str) -> str:
+        return f"{which}-{self.stamp}.zip"

@@ -12,14 +12,15 @@ from webapp.jobs.models import Job
 from webapp.searches.events import emit
 from webapp.searches.models import OPEN, Phase, Run, Search, Status, Trial
 
-EXPLORING_SHARE = 0.7
-TRAINING_SHARE = 0.95
+EXPLORING_SHARE, EXPLORING_SHARE_WITH_RERUNS = 0.7, 0.5
+TRAINING_SHARE = 0.93
 """Of a time limit: when exploration ends, and when training does."""
+BASELINES_SHARE = 0.25
 
 
 def advance(search: Search) -> None:
     """Queue whatever can start now."""
-    if search.phase == Phase.EXPLORING:
+    if search.is_open and search.phase == Phase.EXPLORING:
         _explore(search)
     if search.is_open and search.phase == Phase.FINALISTS:
         _train_finalists(search)
@@ -29,6 +30,17 @@ def add_trial(search: Search, design: engine.Design) -> None:
     trial = Trial.objects.create(search=search, number=search.trials.count(), design=design)
     emit(search, "proposed", trial=trial.number, design=design)
     _enqueue(search, "train", Run.objects.create(trial=trial, full=False).pk)
+
+
+def run_out(search: Search) -> None:
+    """No further design is within the limits, so the search makes do with those it has."""
+    if count := search.trials.count():
+        return change(search, budget=count)
+    limits = [f"{search.max_parameters:,} parameters"] if search.max_parameters else []
+    limits += [f"{search.max_latency:g} ms"] if search.max_latency else []
+    advice = "Raise the limit, or give the space smaller designs."
+    error = f"No design was found within the limit of {' and '.join(limits)}. {advice}"
+    return end(search, Status.FAILED, error=error)
 
 
 def change(search: Search, **state: Any) -> None:
@@ -42,14 +54,18 @@ def end(search: Search, status: Status, **state: Any) -> None:
     queue.cancel(search.scope)
     search.trials.filter(status__in=OPEN).update(status=Status.CANCELLED)
     Run.objects.filter(trial__search=search, status__in=OPEN).update(status=Status.CANCELLED)
-    change(search, status=status, ended=timezone.now(), checkpoint="", **state)
-    search.discard("*", keeping=search.model)
+    change(search, status=status, ended=timezone.now(), **state)
+    search.discard("*", keeping=(search.model, search.single))
 
 
 def deadline(search: Search, share: float = TRAINING_SHARE) -> float:
     if search.started is None or search.time_limit is None:
         return math.inf
     return search.started.timestamp() + share * search.time_limit
+
+
+def deadline_of_baselines(search: Search) -> float:
+    return min(deadline(search), _now() + BASELINES_SHARE * (search.time_limit or math.inf))
 
 
 def warmups(search: Search) -> list[engine.Trial]:
@@ -60,53 +76,70 @@ def warmups(search: Search) -> list[engine.Trial]:
         bits = np.frombuffer(trial.hits, np.uint8)
         hits = np.unpackbits(bits, count=examples).astype(bool) if len(bits) else None
         done = trial.status not in OPEN
-        return engine.Trial(
-            trial.number, trial.design, done, _merit(search, trial.warmup_score), hits
-        )
+        merit = search.merit(trial.warmup_score)
+        return engine.Trial(trial.number, trial.design, done, merit, hits)
 
     return [known(trial) for trial in search.trials.order_by("number")]
 
 
+def scores(search: Search) -> list[engine.Trial]:
+    """As much of the warm-ups as the schedule needs, which is far less to load."""
+    fields = "number", "status", "warmup_score", "warmup_loss", "marks", "ending"
+    return [
+        engine.Trial(
+            number,
+            {},
+            status not in OPEN,
+            search.merit(score),
+            loss=loss,
+            marks=marks,
+            stalled=ending == "stalled",
+        )
+        for number, status, score, loss, marks, ending in search.trials.order_by(
+            "number"
+        ).values_list(*fields)
+    ]
+
+
 def _explore(search: Search) -> None:
-    trials, schedule = _scores(search), search.schedule
+    trials, schedule = scores(search), search.schedule
     scored = any(trial.score is not None for trial in trials)
+    share = EXPLORING_SHARE_WITH_RERUNS if schedule.resumes else EXPLORING_SHARE
     # However short the time, the user is owed a model.
-    in_time = _now() < deadline(search, EXPLORING_SHARE) or not (scored or _outstanding(search))
+    in_time = _now() < deadline(search, share) or not (scored or _exploring(search))
     if not scored and _fails_alike(search):
         _give_up(search)
     elif in_time and schedule.may_propose(trials):
         if not _outstanding(search, kind="propose"):
             _enqueue(search, "propose", search.pk)
-    elif _outstanding(search):
-        return
+    elif _exploring(search):
+        if not in_time or len(trials) >= search.budget:
+            _compare(search)  # as the last warm-ups leave slots idle
     elif scored:
+        _compare(search)
         change(search, phase=Phase.FINALISTS)
     else:
         _give_up(search)
 
 
+def _compare(search: Search) -> None:
+    if not search.baselines_queued and search.dataset.kind != "image":
+        search.baselines_queued = True
+        search.save()
+        _enqueue(search, "compare", search.pk)
+
+
 def _train_finalists(search: Search) -> None:
-    for finalist in search.schedule.finalists(_scores(search)):
-        trial = search.trials.get(number=finalist.number)
-        has_room = _outstanding(search) < search.schedule.window and _now() < deadline(search)
-        if has_room and not trial.runs.filter(full=True).exists():
-            _enqueue(search, "train", Run.objects.create(trial=trial, full=True).pk)
+    schedule, runs = search.schedule, Run.objects.filter(trial__search=search, full=True)
+    begun = set(runs.values_list("trial__number", "rerun"))
+    waiting = [final for final in schedule.finals(scores(search)) if final not in begun]
+    room = schedule.window - _outstanding(search) if _now() < deadline(search) else 0
+    for number, rerun in waiting[: max(room, 0)]:
+        trial = search.trials.get(number=number)
+        _enqueue(search, "train", Run.objects.create(trial=trial, full=True, rerun=rerun).pk)
     if not _outstanding(search):
         change(search, phase=Phase.TESTING)
         _enqueue(search, "deliver", search.pk)
-
-
-def _scores(search: Search) -> list[engine.Trial]:
-    """As much of the warm-ups as the schedule needs, which is far less to load."""
-    fields = "number", "status", "warmup_score", "warmup_loss"
-    return [
-        engine.Trial(number, {}, status not in OPEN, _merit(search, score), loss=loss)
-        for number, status, score, loss in search.trials.order_by("number").values_list(*fields)
-    ]
-
-
-def _merit(search: Search, score: float | None) -> float | None:
-    return None if score is None else search.sign * score
 
 
 def _fails_alike(search: Search) -> bool:
@@ -125,9 +158,13 @@ def _outstanding(search: Search, **which: str) -> int:
     return Job.objects.filter(scope=search.scope, **which).count()
 
 
+def _exploring(search: Search) -> bool:
+    return Job.objects.filter(scope=search.scope, kind__in=("propose", "train")).exists()
+
+
 def _enqueue(search: Search, kind: str, subject: int) -> None:
     local = search.dataset.owner_id is None
-    queue.enqueue(kind, subject, search.scope, local, urgent=kind != "train")
+    queue.enqueue(kind, subject, search.scope, local, urgent=kind in ("propose", "deliver"))
 
 
 def _now() -> float:

@@ -8,10 +8,13 @@ from django.urls import reverse
 from django.utils import timezone
 
 from models_zoo.metrics import METRICS
-from search.schedule import Schedule
+from search.schedule import Schedule, Thrifty
 from webapp.datasets.models import Dataset
 from webapp.errors import Refusal
 from webapp.folders import WithFolder
+
+WARMUP_EXAMPLES = 4096
+SMALL_VALIDATION, LARGE_TRAINING = 100, 20_000
 
 
 class Status(models.TextChoices):
@@ -27,7 +30,7 @@ OPEN = (Status.QUEUED, Status.RUNNING)
 
 class Phase(models.TextChoices):
     EXPLORING = "exploring", "Exploring designs"
-    FINALISTS = "finalists", "Training the finalists in full"
+    FINALISTS = "finalists", "Training the finalists"
     TESTING = "testing", "Scoring the test part"
 
 
@@ -47,15 +50,26 @@ class Search(WithFolder):
     concurrency = models.PositiveIntegerField()
     warmup_epochs = models.PositiveIntegerField(default=Schedule.warmup_epochs)
     full_epochs = models.PositiveIntegerField(default=Schedule.full_epochs)
+    thrifty = models.BooleanField(default=False)
+    """Whether it may depart from the paper's schedule."""
     time_limit = models.FloatField(null=True)
+    by_time = models.BooleanField(default=False)
+    """Whether the time limit is all the budget that the user gave."""
+    max_parameters = models.BigIntegerField(null=True)
+    max_latency = models.FloatField(null=True)
 
     status = models.CharField(max_length=20, choices=Status, default=Status.QUEUED)
     phase = models.CharField(max_length=20, choices=Phase, default=Phase.EXPLORING)
     error = models.TextField(blank=True)
-    checkpoint = models.CharField(max_length=100, blank=True)
-    """The name of the file with the best weights so far, the only ones kept."""
+    baselines = models.CharField(max_length=100, blank=True)
+    """The name of the file with their outputs."""
+    baselines_queued = models.BooleanField(default=False)
     model = models.CharField(max_length=100, blank=True)
+    single = models.CharField(max_length=100, blank=True)
+    """Where the model is an ensemble, the name of the file with its best member alone."""
     test = models.FloatField(null=True)
+    assessment = models.JSONField(default=dict)
+    """The delivered model's validation score, members and verdict."""
     created = models.DateTimeField(auto_now_add=True)
     started = models.DateTimeField(null=True)
     ended = models.DateTimeField(null=True)
@@ -71,7 +85,19 @@ class Search(WithFolder):
 
     @property
     def schedule(self) -> Schedule:
-        return Schedule(self.budget, self.concurrency, self.warmup_epochs, self.full_epochs)
+        common = self.budget, self.concurrency, self.warmup_epochs, self.full_epochs
+        if not self.thrifty:
+            return Schedule(*common)
+        if self.dataset.kind == "image":  # a few costly epochs leave nothing to stop or repeat
+            return Schedule(*common, WARMUP_EXAMPLES)
+        split = self.dataset.report["split"]
+        is_large = split["train"] > LARGE_TRAINING
+        is_small = split["valid"] < SMALL_VALIDATION and not is_large
+        return Thrifty(*common, WARMUP_EXAMPLES, is_small, is_large)
+
+    @property
+    def limits(self) -> dict[str, float | None]:
+        return {"parameters": self.max_parameters, "milliseconds": self.max_latency}
 
     @property
     def is_open(self) -> bool:
@@ -88,6 +114,9 @@ class Search(WithFolder):
         """Times this, a higher score is a better one."""
         metric = Dataset.objects.values_list("report__metric", flat=True).get(pk=self.dataset_id)
         return METRICS[metric].sign
+
+    def merit(self, score: float | None) -> float | None:
+        return None if score is None else self.sign * score
 
     @property
     def ranked(self) -> models.QuerySet["Trial"]:
@@ -108,6 +137,14 @@ class Search(WithFolder):
             raise Refusal(f"Only a finished search has a model, and this one is {self.status}.")
 
 
+class Past(models.Model):
+    """What a search learns from, frozen at its launch. Apart, as it is large and seldom needed."""
+
+    search = models.OneToOneField(Search, models.CASCADE, related_name="past")
+    sources = models.JSONField()
+    results = models.JSONField()
+
+
 class Trial(models.Model):
     """One explored design. Its status is that of its warm-up."""
 
@@ -116,13 +153,18 @@ class Trial(models.Model):
     design = models.JSONField()
     status = models.CharField(max_length=20, choices=Status, default=Status.QUEUED)
     score = models.FloatField(null=True)
-    """The best validation score of its runs."""
+    """The best validation score of its warm-up and its full training."""
     loss = models.FloatField(default=0)
     """The validation loss that went with that score."""
+    checkpoint = models.CharField(max_length=100, blank=True)
+    """The name of the file with the weights that did, while they may be needed."""
     warmup_score = models.FloatField(null=True)
     warmup_loss = models.FloatField(default=0)
     hits = models.BinaryField(default=b"")
     """A bit for each validation example, set if the warm-up got it right."""
+    marks = models.JSONField(default=list)
+    ending = models.CharField(max_length=20, blank=True)
+    """How its warm-up ended: complete, stalled or hopeless."""
     parameters = models.BigIntegerField(null=True)
     sampled = models.BooleanField(default=False)
     """Whether it trained on sampled neighbourhoods, as it did not fit the device whole."""
@@ -131,12 +173,23 @@ class Trial(models.Model):
     class Meta:
         constraints = [models.UniqueConstraint("search", "number", name="one_trial_a_number")]
 
+    @property
+    def training(self) -> str:
+        for run in self.runs.all():
+            if run.stage == "full":
+                return "full" if run.status == Status.FINISHED else f"full ({run.status})"
+        return {"stalled": "converged", "hopeless": "stopped early"}.get(self.ending, "warm-up")
+
 
 class Run(models.Model):
-    """One training of a design: its warm-up or, for a finalist, the full one."""
+    """One training of a design: its warm-up or, for a finalist, the full one or a rerun."""
 
     trial = models.ForeignKey(Trial, models.CASCADE, related_name="runs")
     full = models.BooleanField()
+    rerun = models.PositiveSmallIntegerField(default=0)
+    score = models.FloatField(null=True)
+    checkpoint = models.CharField(max_length=100, blank=True)
+    """Of a rerun."""
     status = models.CharField(max_length=20, choices=Status, default=Status.QUEUED)
     epochs = models.PositiveIntegerField(default=0)
     device = models.CharField(max_length=20, blank=True)
@@ -145,7 +198,7 @@ class Run(models.Model):
 
     @property
     def stage(self) -> str:
-        return "full" if self.full else "warmup"
+        return f"rerun-{self.rerun}" if self.rerun else "full" if self.full else "warmup"
 
 
 class Event(models.Model):

@@ -1,6 +1,4 @@
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -10,63 +8,21 @@ from django.db import transaction
 
 from models_zoo.datasets import demo
 from models_zoo.machine import main_memory
-from models_zoo.spaces import epochs_for, space_for
-from search import Space, SpaceError, strategies
-from search.study import with_room_for
+from search import Space, SpaceError
 from webapp.datasets import services as datasets
 from webapp.datasets.models import Dataset
 from webapp.errors import Refusal
 from webapp.jobs import queue
 from webapp.jobs.devices import Device
 from webapp.jobs.models import Worker
-from webapp.searches import loop
-from webapp.searches.models import Search, Status
+from webapp.searches import loop, past
+from webapp.searches.models import Past, Search, Status
+from webapp.searches.plan import Plan
 
-MAX_TRIALS = 10_000
-MAX_EPOCHS = 100_000
-MAX_SEED = 2**63 - 1
-MAX_CONCURRENCY = 256
 LARGE_GRAPH = 100_000
 """From this many nodes, two threads do four fifths of two trials' work in half the memory."""
 DEMO_NAME = "Handwritten digits (demo)"
 DEMO_TRIALS = 20
-
-
-@dataclass(frozen=True)
-class Plan:
-    space: object = "default"
-    """A preset's name, or a document."""
-    strategy: str = "falcon"
-    trials: int = 30
-    seed: int = 0
-    time_limit: float | None = None
-    concurrency: int | None = None
-    epochs: Sequence[int | None] | None = None
-    """Of a warm-up and of full training. By default they suit the space."""
-
-    def checked_space(self, task: str) -> Space:
-        space = space_for(task, self.space)
-        strategies.entry(self.strategy)
-        with_room_for(space, self.trials)
-        if self.trials > MAX_TRIALS:
-            raise SpaceError(f"A search has at most {MAX_TRIALS:,} trials.")
-        if not 0 <= self.seed <= MAX_SEED:
-            raise SpaceError(f"The seed must lie between 0 and {MAX_SEED}.")
-        if self.time_limit is not None and not 0 < self.time_limit < 1e9:
-            raise SpaceError("The time limit must be a number of seconds above zero.")
-        if self.concurrency is not None and not 1 <= self.concurrency <= MAX_CONCURRENCY:
-            raise SpaceError(f"The concurrency must lie between 1 and {MAX_CONCURRENCY}.")
-        if not all(1 <= count <= MAX_EPOCHS for count in self.epochs_for(task, space)):
-            raise SpaceError(f"Epochs must lie between 1 and {MAX_EPOCHS:,}.")
-        return space
-
-    def epochs_for(self, task: str, space: Space) -> list[int]:
-        pairs = zip(self.epochs or (None, None), epochs_for(task, space), strict=True)
-        return [usual if chosen is None else chosen for chosen, usual in pairs]
-
-    def concurrency_for(self, slots: int) -> int:
-        """The more trials are pending, the less each proposal knows, so the budget caps it."""
-        return self.concurrency or min(slots, max(2, self.trials // 6), self.trials)
 
 
 def usable_slots(slots: int, dataset: Dataset) -> int:
@@ -87,19 +43,23 @@ def launch(dataset: Dataset, plan: Plan, slots: int | None = None) -> Search:
             raise Refusal(
                 f"The data set is not ready. {dataset.error or 'It is still being read.'}"
             )
-        checked = plan.checked_space(dataset.task)
+        checked = plan.checked_space(dataset.kind)
         if dataset.owner_id is not None:
             _refuse_paths(checked)
         space, (warmup_epochs, full_epochs) = (
             checked.to_dict(),
-            plan.epochs_for(dataset.task, checked),
+            plan.epochs_for(dataset.kind, checked),
         )
         search = Search(
             dataset=dataset,
             space=space | {"dimensions": list(space["dimensions"].items())},
             space_name=plan.space if isinstance(plan.space, str) else "",
             strategy=plan.strategy,
-            budget=plan.trials,
+            budget=plan.budget_for(checked),
+            by_time=plan.trials is None,
+            thrifty=plan.is_thrifty,
+            max_parameters=plan.max_parameters,
+            max_latency=plan.max_latency,
             seed=plan.seed,
             warmup_epochs=warmup_epochs,
             full_epochs=full_epochs,
@@ -108,6 +68,9 @@ def launch(dataset: Dataset, plan: Plan, slots: int | None = None) -> Search:
         )
         search.folder.mkdir()
         loop.change(search)
+        known = (past.shipped(dataset) if plan.is_thrifty else {}) | past.own(dataset)
+        known = known if plan.past and plan.strategy == "falcon" else {}
+        Past.objects.create(search=search, sources=list(known), results=list(known.values()))
         loop.advance(search)
     return search
 

@@ -1,21 +1,28 @@
 """A search in figures, the same for the page, the API and the command."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Self
 
 from django.db.models import Sum
 
-from webapp.searches.models import OPEN, Run, Search, Status
+from webapp.searches.models import OPEN, Past, Run, Search, Status
 
 
 def result(search: Search) -> dict[str, Any]:
     best, runs = search.best, Run.objects.filter(trial__search=search)
+    assessment = search.assessment
     spans = runs.exclude(started=None).order_by("started").values_list("started", "reported")
     return {
         "metric": search.dataset.report["metric"],
-        "validation": best.score if best else None,
+        "validation": assessment.get("validation", best and best.score),
         "test": search.test,
+        "interval": assessment.get("interval"),
+        "baselines": assessment.get("baselines", {}),
+        "verdict": assessment.get("sentence"),
+        "members": assessment.get("members", []),
+        "parameters": assessment.get("parameters"),
         "design": best.design if best else None,
         "trials": search.trials.filter(status__in=(Status.FINISHED, Status.FAILED)).count(),
         "failed": search.trials.filter(status=Status.FAILED).count(),
@@ -24,6 +31,19 @@ def result(search: Search) -> dict[str, Any]:
         "epochs": runs.aggregate(total=Sum("epochs"))["total"] or 0,
         "training_seconds": round(_covered(list(spans)), 3),
     }
+
+
+def reruns(search: Search) -> defaultdict[int, list[float]]:
+    """Their validation scores, by trial."""
+    runs = Run.objects.filter(trial__search=search, rerun__gt=0).exclude(score=None)
+    found: defaultdict[int, list[Any]] = defaultdict(list)
+    for number, score in runs.order_by("rerun").values_list("trial__number", "score"):
+        found[number].append(score)
+    return found
+
+
+def past(search: Search) -> list[str]:
+    return Past.objects.filter(search=search).values_list("sources", flat=True).first() or []
 
 
 def _covered(spans: list[Any]) -> float:
@@ -46,11 +66,20 @@ class Progress:
         if search.status == Status.FINISHED:
             return cls(1, None)
         schedule, seconds = search.schedule, search.seconds
-        length = {False: schedule.warmup_epochs, True: schedule.full_epochs}
+        # Most trainings of a thrifty search end long before they must.
+        full = (
+            min(schedule.full_epochs, 4 * schedule.warmup_epochs)
+            if schedule.resumes
+            else schedule.full_epochs
+        )
+        length = {False: schedule.warmup_epochs, True: full}
         runs = Run.objects.filter(trial__search=search).values_list("full", "status", "epochs")
         unended = (*OPEN, Status.CANCELLED)
-        done = sum(epochs if status in unended else length[full] for full, status, epochs in runs)
-        share = done / (search.budget * length[False] + schedule.finalist_count * length[True])
+        done = sum(
+            min(epochs, length[full]) if status in unended else length[full]
+            for full, status, epochs in runs
+        )
+        share = done / (search.budget * length[False] + schedule.final_count * length[True])
         if search.time_limit:
             share = max(share, min(seconds / search.time_limit, 1))
         known = search.is_open and done >= length[False]

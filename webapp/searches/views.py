@@ -25,10 +25,10 @@ def launch(request: SignedIn, pk: int) -> HttpResponse:
     dataset = _ready_dataset(request, pk)
     form = LaunchForm(request.POST or None, label_suffix="")
     editor: space_forms.SpaceForm = FieldsForm.showing(
-        dataset.task, spaces.space_for(dataset.task, "default")
+        dataset.kind, spaces.space_for(dataset.kind, "default")
     )
     if form.is_bound:
-        editor = space_forms.posted(dataset.task, request.POST)
+        editor = space_forms.posted(dataset.kind, request.POST)
     if editor.is_valid() and form.is_valid():
         try:
             return redirect(services.launch(dataset, form.plan(editor.choice)))
@@ -44,10 +44,10 @@ def launch(request: SignedIn, pk: int) -> HttpResponse:
 def space_editor(request: SignedIn, pk: int) -> HttpResponse:
     """Loads a preset, or switches between fields and YAML."""
     dataset = _ready_dataset(request, pk)
-    editor = space_forms.posted(dataset.task, request.POST)
-    if preset := spaces.presets_for(dataset.task).get(request.POST.get("preset", "")):
+    editor = space_forms.posted(dataset.kind, request.POST)
+    if preset := spaces.presets_for(dataset.kind).get(request.POST.get("preset", "")):
         shown: Any = type(editor)
-        editor = shown.showing(dataset.task, preset)
+        editor = shown.showing(dataset.kind, preset)
     else:
         editor = space_forms.switched(editor)
     return render(request, "searches/_editor.html", _editor_context(dataset, editor))
@@ -56,7 +56,7 @@ def space_editor(request: SignedIn, pk: int) -> HttpResponse:
 @login_required
 @require_POST
 def space_size(request: SignedIn, pk: int) -> HttpResponse:
-    editor = space_forms.posted(_ready_dataset(request, pk).task, request.POST)
+    editor = space_forms.posted(_ready_dataset(request, pk).kind, request.POST)
     return render(request, "searches/_size.html", {"editor": editor})
 
 
@@ -69,7 +69,10 @@ def demo(request: SignedIn) -> HttpResponse:
 @login_required
 def detail(request: SignedIn, pk: int) -> HttpResponse:
     search = own_search(request, pk)
-    context = _live_context(search) | {"space_yaml": spaces.to_yaml(search.space_document)}
+    context = _live_context(search) | {
+        "space_yaml": spaces.to_yaml(search.space_document),
+        "past": summary.past(search),
+    }
     return render(request, "searches/detail.html", context)
 
 
@@ -95,7 +98,7 @@ def delete(request: SignedIn, pk: int) -> HttpResponse:
 def model(request: SignedIn, pk: int) -> HttpResponseBase:
     search = own_search(request, pk)
     try:
-        return model_download(search)
+        return model_download(search, single="single" in request.GET)
     except Refusal as error:
         messages.error(request, str(error))
         return redirect(search)
@@ -106,18 +109,22 @@ def _ready_dataset(request: SignedIn, pk: int) -> Dataset:
 
 
 def _editor_context(dataset: Dataset, editor: space_forms.SpaceForm) -> dict[str, Any]:
-    return {"dataset": dataset, "editor": editor, "presets": spaces.presets_for(dataset.task)}
+    return {"dataset": dataset, "editor": editor, "presets": spaces.presets_for(dataset.kind)}
 
 
 def _live_context(search: Search) -> dict[str, Any]:
     names = [name for name, _ in search.space["dimensions"]]
     leaders = search.ranked.defer("hits").prefetch_related("runs")[:LEADERS]
+    reruns = summary.reruns(search)
     return {
         "search": search,
         "result": summary.result(search),
         "progress": summary.Progress.of(search),
         "waiting": why_waiting(search.scope),
         "dimensions": names,
-        "leaders": [(trial, [trial.design.get(name, "") for name in names]) for trial in leaders],
+        "leaders": [
+            (trial, reruns[trial.number], [trial.design.get(name, "") for name in names])
+            for trial in leaders
+        ],
         "failures": search.trials.filter(status=Status.FAILED).order_by("number")[:LEADERS],
     }

@@ -17,6 +17,8 @@ Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
 inlined: Decorator = numba.njit(inline="always", **_OPTIONS)
 serial: Decorator = numba.njit(cache=True, nogil=True, **_OPTIONS)
+summing: Decorator = numba.njit(cache=True, nogil=True, fastmath={"contract", "reassoc"})
+"""May add in any order, without which a sum does not vectorise."""
 parallel: Decorator = numba.njit(cache=True, nogil=True, parallel=True, **_OPTIONS)
 
 

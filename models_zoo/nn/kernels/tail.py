@@ -16,7 +16,6 @@ from numba import uint32 as u32
 from models_zoo.nn.kernels import Array, inlined, parallel, serial
 
 EPSILON = 1e-5
-MOMENTUM = 0.1
 STRIPS = 32
 """In a block. Sums are taken block by block, so that no result depends on the thread count."""
 SCALE, SHIFT, CENTRE, PRECISION = range(4)
@@ -104,7 +103,13 @@ def _moments(x: Array, origin: Array, sums: Array) -> None:
 
 @serial
 def normalisation(
-    x: Array, bias: Array, weight: Array, mean: Array, variance: Array, measures: bool
+    x: Array,
+    bias: Array,
+    weight: Array,
+    mean: Array,
+    variance: Array,
+    measures: bool,
+    momentum: float,
 ) -> Array:
     """The columns' constants. If it `measures` the batch, the running statistics are updated."""
     (rows, width), constants = x.shape, np.empty((4, x.shape[1]), np.float32)
@@ -119,8 +124,8 @@ def normalisation(
         if measures:
             offset = sums[0, j] / rows
             centre, spread = x[0, j] + offset, max(sums[1, j] / rows - offset**2, 0)
-            mean[j] += MOMENTUM * (centre - mean[j])
-            variance[j] += MOMENTUM * (spread * rows / (rows - 1) - variance[j])
+            mean[j] += momentum * (centre - mean[j])
+            variance[j] += momentum * (spread * rows / (rows - 1) - variance[j])
         precision = 1 / np.sqrt(spread + EPSILON)
         constants[SCALE, j], constants[SHIFT, j] = weight[j] * precision, bias[j]
         constants[CENTRE, j], constants[PRECISION, j] = centre, precision

@@ -10,14 +10,15 @@ function draw(id, traces, xaxis, metric) {
 
 /** By score, which times the sign is better if higher, then by loss, then the earliest trial. */
 function bestOf(runs, sign) {
-  const scored = runs.filter((run) => run.score !== undefined);
+  const scored = runs.filter((run) => run.score !== undefined && !run.rerun);
   return scored.sort(
     (a, b) => sign * (b.score - a.score) || a.loss - b.loss || a.trial - b.trial || b.full - a.full,
   )[0];
 }
 
 export function drawScores(runs, { metric, budget, sign }) {
-  const scored = runs.filter((run) => run.score !== undefined).sort((a, b) => a.trial - b.trial);
+  const ended = runs.filter((run) => run.score !== undefined).sort((a, b) => a.trial - b.trial);
+  const scored = ended.filter((run) => !run.rerun);
   const markers = (name, chosen, marker) => ({
     name,
     marker,
@@ -43,9 +44,15 @@ export function drawScores(runs, { metric, budget, sign }) {
       size: 9,
       symbol: "diamond",
     }),
+    markers("Rerun", ended.filter((run) => run.rerun), {
+      color: colour("highlight"),
+      size: 9,
+      symbol: "circle-open",
+    }),
   ];
-  const xaxis = { title: { text: "Trial" }, range: [-0.7, budget - 0.3] };
-  draw("scores", traces, budget < 10 ? { ...xaxis, dtick: 1 } : xaxis, metric);
+  const count = Number(budget) || Math.max(10, (scored.at(-1)?.trial ?? 0) + 1);
+  const xaxis = { title: { text: "Trial" }, range: [-0.7, count - 0.3] };
+  draw("scores", traces, count < 10 ? { ...xaxis, dtick: 1 } : xaxis, metric);
 }
 
 export function drawCurves(runs, { metric, sign }) {
@@ -70,7 +77,7 @@ export function drawCurves(runs, { metric, sign }) {
     lines("Training now", runs.filter((run) => run.running), { color: colour("highlight"), width: 2 }),
   ];
   const empty = !runs.some((run) => run.points.length);
-  const short = !empty && runs.every((run) => run.points.length < 10);
+  const short = !empty && runs.every((run) => run.points.every((point) => point[0] < 10));
   const xaxis = { title: { text: "Epoch" }, range: empty ? [0, 30] : undefined };
   draw("curves", traces, short ? { ...xaxis, dtick: 1 } : xaxis, metric);
 }

@@ -19,10 +19,14 @@ function apply(event) {
   const run = runs.get(key);
   stale.add(drawCurves);
   if (event.type === "trial_started") {
-    runs.set(key, { trial: event.trial, full: event.stage === "full", points: [], running: true });
+    const [full, rerun] = [event.stage === "full", event.stage.startsWith("rerun")];
+    runs.set(key, { trial: event.trial, full, rerun, points: [], running: true });
   } else if (event.type === "epochs") {
     // A training that runs out of memory starts again from its first epoch.
-    for (const point of event.points) run.points.splice(point[0] - 1, Infinity, point);
+    for (const point of event.points) {
+      while (run.points.at(-1)?.[0] >= point[0]) run.points.pop();
+      run.points.push(point);
+    }
   } else if (run) {
     Object.assign(run, { running: false, score: event.score, loss: event.loss });
     stale.add(drawScores);

@@ -3,7 +3,7 @@ import shutil
 import signal
 import time
 from argparse import ArgumentParser
-from dataclasses import replace
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +22,7 @@ from webapp.jobs.slots import Slots
 from webapp.searches import services, summary
 from webapp.searches.local import run_here
 from webapp.searches.models import Search
-from webapp.searches.services import Plan
+from webapp.searches.plan import Plan
 
 REDRAW = 0.5
 
@@ -34,26 +34,42 @@ class Command(commands.Command):
         add_data_arguments(parser)
         parser.add_argument("--space", default="default", metavar="NAME_OR_FILE")
         parser.add_argument("--strategy", default=Plan.strategy, metavar="NAME")
-        parser.add_argument("--trials", type=int, default=Plan.trials, metavar="N")
+        parser.add_argument(
+            "--trials",
+            type=trials,
+            default=Plan.trials,
+            metavar="N",
+            help="or all, until the time limit",
+        )
         parser.add_argument("--time-limit", type=float, metavar="SECONDS")
         parser.add_argument("--seed", type=int, default=Plan.seed, metavar="N")
         parser.add_argument("--concurrency", type=int, metavar="N", help="trials at once")
         parser.add_argument("--epochs", type=int, nargs=2, metavar=("WARMUP", "FULL"))
+        parser.add_argument("--max-parameters", type=int, metavar="N")
+        parser.add_argument("--max-latency", type=float, metavar="MILLISECONDS")
+        parser.add_argument(
+            "--no-past", action="store_false", dest="past", help="ignore the priors"
+        )
+        parser.add_argument(
+            "--single", type=Path, metavar="single.zip", help="the best checkpoint alone"
+        )
         parser.add_argument("--device", help="cpu or cuda:N (default: the first GPU, if any)")
         parser.add_argument("--out", type=Path, metavar="model.zip")
 
-    def handle(self, out: Path | None, **options: Any) -> None:
+    def handle(self, out: Path | None, single: Path | None, **options: Any) -> None:
         began = time.monotonic()
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # so as to tidy up
-        if out:
-            commands.check_output(out, inputs=[options["path"]])
-        given = ("strategy", "trials", "seed", "time_limit", "concurrency", "epochs")
-        plan = Plan(_space(options["space"]), **{name: options[name] for name in given})
+        for path in filter(None, (out, single)):
+            commands.check_output(path, inputs=[options["path"]])
+        if out and single and out.resolve() == single.resolve():
+            raise Refusal("--out and --single must name different files.")
+        given = {field.name: options[field.name] for field in fields(Plan)}
+        plan = replace(Plan(**given), space=_space(options["space"]))
         device = Device.named(options["device"])
         # Started first, the training processes import torch while the data is read.
         slots = Slots(replace(device, slots=min(device.slots, plan.concurrency_for(device.slots))))
         data = read_data(options)
-        plan.checked_space(data.task)
+        plan.checked_space(data.kind)
         commands.migrate()
         dataset = datasets.adopt(None, options["path"].name, data)
         del data
@@ -63,7 +79,9 @@ class Command(commands.Command):
         try:
             _run(search, slots)
             result = summary.result(search) | {"seconds": round(time.monotonic() - began, 3)}
-            result["model"] = str(self._keep_model(search, out))
+            result["model"] = str(self._keep(search, search.model, out))
+            if single:
+                self._keep(search, search.single or search.model, single)
         finally:
             services.delete(search)
             datasets.delete(dataset)
@@ -73,14 +91,18 @@ class Command(commands.Command):
             )
         self.stdout.write(json.dumps(result) if options["json"] else _in_words(result))
 
-    def _keep_model(self, search: Search, out: Path | None) -> Path:
-        kept = settings.HOME / "models" / f"search-{search.pk}.zip"
+    def _keep(self, search: Search, name: str, out: Path | None) -> Path:
+        kept = settings.HOME / "models" / f"search-{search.pk}-{name}"
         kept.parent.mkdir(mode=0o700, exist_ok=True)
-        search.model_path.rename(kept)
+        shutil.copyfile(search.folder / name, kept)
         try:
             return Path(shutil.move(kept, out)) if out else kept
         except OSError as error:
             raise Refusal(f"Cannot write {out}: {error.strerror}. The model is {kept}.") from error
+
+
+def trials(text: str) -> int | None:
+    return None if text == "all" else int(text)
 
 
 def _space(name_or_file: str) -> object:
@@ -112,10 +134,13 @@ def _run(search: Search, slots: Slots) -> None:
 
 def _in_words(result: dict[str, Any]) -> str:
     design = ", ".join(f"{name}={spelled(value)}" for name, value in result["design"].items())
+    low, high = map(score, result["interval"])
+    networks = f", an ensemble of {count}" if (count := len(result["members"])) > 1 else ""
     return (
-        f"{result['metric']}: {score(result['test'])} on the test part, "
+        f"{result['metric']}: {score(result['test'])} on the test part ({low} to {high}), "
         f"{score(result['validation'])} on validation\n"
-        f"design: {design}\n"
+        f"verdict: {result['verdict']}\n"
+        f"best design: {design}\n"
         f"trials: {result['trials']} ({result['failed']} failed) in {result['seconds']:.0f} s\n"
-        f"model: {result['model']}"
+        f"model: {result['model']}{networks}"
     )

@@ -1,0 +1,74 @@
+"""What a user asks of a search."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from models_zoo.spaces import epochs_for, space_for
+from search import Space, SpaceError, strategies
+from search.study import with_room_for
+
+MAX_TRIALS = 10_000
+MAX_EPOCHS = 100_000
+MAX_SEED = 2**63 - 1
+MAX_PARAMETERS = 10**12
+MAX_CONCURRENCY = 256
+
+
+@dataclass(frozen=True)
+class Plan:
+    space: object = "default"
+    """A preset's name, or a document."""
+    strategy: str = "falcon"
+    trials: int | None = 30
+    """None for as many as the time limit allows."""
+    seed: int = 0
+    time_limit: float | None = None
+    concurrency: int | None = None
+    epochs: Sequence[int | None] | None = None
+    """Of a warm-up and of full training. By default they suit the space."""
+    max_parameters: int | None = None
+    max_latency: float | None = None
+    """In milliseconds."""
+    past: bool = True
+    """Whether it learns from earlier searches."""
+
+    @property
+    def is_thrifty(self) -> bool:
+        """The paper's spaces and strategies keep to the paper's schedule."""
+        is_papers = isinstance(self.space, str) and self.space.startswith("paper-")
+        return not is_papers and not strategies.entry(self.strategy).is_papers
+
+    def checked_space(self, kind: str) -> Space:
+        space = space_for(kind, self.space)
+        strategies.entry(self.strategy)
+        if self.trials is None and self.time_limit is None:
+            raise SpaceError("A search needs a number of trials, a time limit or both.")
+        with_room_for(space, budget := self.budget_for(space))
+        if budget > MAX_TRIALS:
+            raise SpaceError(f"A search has at most {MAX_TRIALS:,} trials.")
+        if not 0 <= self.seed <= MAX_SEED:
+            raise SpaceError(f"The seed must lie between 0 and {MAX_SEED}.")
+        if self.time_limit is not None and not 0 < self.time_limit < 1e9:
+            raise SpaceError("The time limit must be a number of seconds above zero.")
+        if self.max_latency is not None and not 0 < self.max_latency < 1e9:
+            raise SpaceError("The latency limit must be a number of milliseconds above zero.")
+        if self.max_parameters is not None and not 1 <= self.max_parameters <= MAX_PARAMETERS:
+            raise SpaceError(f"The limit on parameters must lie between 1 and {MAX_PARAMETERS:,}.")
+        if self.concurrency is not None and not 1 <= self.concurrency <= MAX_CONCURRENCY:
+            raise SpaceError(f"The concurrency must lie between 1 and {MAX_CONCURRENCY}.")
+        if not all(1 <= count <= MAX_EPOCHS for count in self.epochs_for(kind, space)):
+            raise SpaceError(f"Epochs must lie between 1 and {MAX_EPOCHS:,}.")
+        return space
+
+    def budget_for(self, space: Space) -> int:
+        return min(MAX_TRIALS, space.census.size) if self.trials is None else self.trials
+
+    def epochs_for(self, kind: str, space: Space) -> list[int]:
+        usual = epochs_for(kind, space, self.is_thrifty)
+        pairs = zip(self.epochs or (None, None), usual, strict=True)
+        return [usual if chosen is None else chosen for chosen, usual in pairs]
+
+    def concurrency_for(self, slots: int) -> int:
+        """The more trials are pending, the less each proposal knows, so the budget caps it."""
+        trials = MAX_TRIALS if self.trials is None else self.trials
+        return self.concurrency or min(slots, max(2, trials // 6), trials)

@@ -31,7 +31,7 @@ class Process:
 
         bounds, options = [(log - 5, log + 5) for log in usual], {"maxiter": STEPS, "ftol": 1e-4}
         fitted = minimize(surprise, usual, jac=True, bounds=bounds, options=options)
-        *self._decays, self._signal, self._noise = np.exp(fitted.x)
+        *self._decays, self._signal, self.noise = np.exp(fitted.x)
         self._points, self._trends = self._scaled(blocks), trends
         self._precision = self._inverse()
         self._weights = self._precision @ targets
@@ -63,7 +63,7 @@ class Process:
         return near + 1 + trends @ self._trends.T
 
     def _inverse(self) -> Array:
-        noise = self._noise * np.eye(len(self._points))
+        noise = self.noise * np.eye(len(self._points))
         return np.linalg.inv(self._covariance(self._points, self._trends) + noise)
 
 

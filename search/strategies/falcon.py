@@ -7,7 +7,7 @@ from threadpoolctl import ThreadpoolController
 
 from search.belief.embedding import Array, Embedding
 from search.belief.memory import Memory
-from search.belief.process import Process
+from search.belief.process import NOISE, Process
 from search.belief.scores import normalised
 from search.belief.tolls import Tolls
 from search.constraints import Codes
@@ -67,7 +67,7 @@ class Falcon(Strategy):
     def _recollection(self, rng: np.random.Generator) -> Hope:
         """A random blend of the past searches, so that the first designs differ."""
         blend = rng.dirichlet(np.ones(len(self.memory)))
-        return lambda codes: self.memory.opinions(self.embedding(codes)) @ blend
+        return lambda codes: self.memory.opinions(self.embedding(codes)) @ blend - self.tolls(codes)
 
     def _hope(self, asked: Codes, done: np.ndarray, targets: Array) -> Hope:
         pending = np.delete(asked, done, axis=0)[-MAX_RESULTS:]
@@ -86,11 +86,13 @@ class Falcon(Strategy):
         if len(pending):
             process.await_results(*seen(pending)[:2])
         boldness = np.interp(len(asked), (0, self.budget), BOLDNESS)
+        # Tolls keep luck from favouring heavy designs. A gain that stands out from it pays less.
+        thrift = min(process.noise / NOISE, 1)
 
         def hope(codes: Codes) -> Array:
             blocks, trends, expected = seen(codes)
             mean, deviation = process.predict(blocks, trends)
-            return expected + mean + boldness * deviation
+            return expected + mean + boldness * deviation - thrift * self.tolls(codes)
 
         return hope
 
@@ -109,6 +111,6 @@ class Falcon(Strategy):
             new = reached[rng.permutation(first[~np.isin(keys, met)])[:MAX_CANDIDATES]]
             met, fresh = np.append(met, keys), [asked[:0]]
             candidates = np.concatenate([candidates, new])
-            hopes = np.append(hopes, hope(new) - self.tolls(new))
+            hopes = np.append(hopes, hope(new))
             climbers = candidates[np.argsort(-hopes)[:CLIMBERS]]
         return climbers[0] if len(climbers) else None

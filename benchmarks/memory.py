@@ -56,6 +56,7 @@ def main() -> None:
         space.write_text(json.dumps({"dimensions": HUNGRIEST}))
         command = [sys.executable, "-m", "webapp", "search", str(data), "--json", "--trials=2"]
         command += [f"--space={space}", f"--time-limit={given.time_limit}", f"--out={model}"]
+        command += ["--strategy=falcon-paper"]  # whose warm-ups are never subsampled
         process = psutil.Popen(command, stdout=subprocess.PIPE)
         peak, result = peak_bytes(process), json.load(process.stdout)
     counts = ", ".join(f"{result[name]} {name}" for name in ("epochs", "failed", "sampled"))

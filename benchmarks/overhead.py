@@ -48,9 +48,11 @@ def signed_in_page() -> Iterator[Page]:
                 server.terminate()
 
 
-def in_browser(page: Page, form: str, seed: int) -> tuple[float, float, str]:
+def in_browser(page: Page, form: str, space: str, seed: int) -> tuple[float, float, str]:
     """Seconds from the click to the first point and to the download button; the best score."""
     page.goto(form)
+    with page.expect_response("**/size/"):
+        page.get_by_label("Load a preset").select_option(space)
     page.get_by_label("Strategy").select_option("falcon-paper")
     page.get_by_label("Seed").fill(str(seed))
     start = time.perf_counter()
@@ -117,7 +119,7 @@ def main() -> None:
         page.get_by_role("link", name="New search").click()
         form = page.url
         for seed in range(given.seeds):
-            first_point, seconds, score = in_browser(page, form, seed)
+            first_point, seconds, score = in_browser(page, form, paper_space(given.data), seed)
             alone, same_score = bare(pool, schedule, given.data, seed)
             assert score == same_score, "the two ran different searches"
             times = (

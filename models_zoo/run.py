@@ -36,6 +36,9 @@ class Epoch:
     validation_loss: float
     hits: NDArray[np.bool_]
 
+    def merit(self, sign: int) -> tuple[float, float]:
+        return sign * self.score, -self.validation_loss
+
 
 @dataclass(frozen=True)
 class Outcome:
@@ -94,10 +97,7 @@ class Run:
             if number % stride and number not in course.bars and not is_last:
                 continue
             on_epoch(epoch := self.review(number, loss))
-            if not best or (sign * epoch.score, -epoch.validation_loss) > (
-                sign * best.score,
-                -best.validation_loss,
-            ):
+            if not best or epoch.merit(sign) > best.merit(sign):
                 best, weights, improved = epoch, self.validated.weights(), number
             if epoch.validation_loss < lowest_loss:
                 lowest_loss, improved = epoch.validation_loss, number

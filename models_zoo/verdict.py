@@ -11,7 +11,7 @@ from models_zoo.metrics import Array, Metric
 RESAMPLES = 1000
 LEAST_EXAMPLES = 10
 """Resamples of fewer are too alike to tell two models apart."""
-MAX_DRAWN = 20_000
+MAX_DRAWN = 5000
 """A resample of a larger test part has this many examples, and its deviation is scaled down."""
 SENTENCES = {
     "beats": "It beats the best baseline, {rival}.",

@@ -74,6 +74,10 @@ class Schedule:
         """At most."""
         return self.finalist_count
 
+    @property
+    def usual_full_epochs(self) -> int:
+        return self.full_epochs
+
 
 @dataclass(frozen=True)
 class Thrifty(Schedule):
@@ -107,6 +111,11 @@ class Thrifty(Schedule):
     @property
     def final_count(self) -> int:
         return self.finalist_count + self._reruns * min(self.finalist_count, RERUN_FINALISTS)
+
+    @property
+    def usual_full_epochs(self) -> int:
+        """Most trainings converge long before they must end."""
+        return min(self.full_epochs, 3 * self.warmup_epochs)
 
     @property
     def _reruns(self) -> int:

@@ -8,7 +8,7 @@ def fields(task="graph", **entered):
     return FieldsForm(task, {f"space-{name}": value for name, value in entered.items()})
 
 
-@pytest.mark.parametrize("task", ["node", "graph"])
+@pytest.mark.parametrize("task", ["node", "graph", "molecule"])
 def test_a_preset_passes_through_both_editors_unchanged(task):
     for space in presets_for(task).values():
         form = switched(switched(FieldsForm.showing(task, space)))

@@ -87,17 +87,15 @@ def scores(search: Search) -> list[engine.Trial]:
     fields = "number", "status", "warmup_score", "warmup_loss", "marks", "ending"
     return [
         engine.Trial(
-            number,
-            {},
-            status not in OPEN,
-            search.merit(score),
-            loss=loss,
-            marks=marks,
-            stalled=ending == "stalled",
+            row.number,
+            design={},
+            done=row.status not in OPEN,
+            score=search.merit(row.warmup_score),
+            loss=row.warmup_loss,
+            marks=row.marks,
+            stalled=row.ending == "stalled",
         )
-        for number, status, score, loss, marks, ending in search.trials.order_by(
-            "number"
-        ).values_list(*fields)
+        for row in search.trials.order_by("number").values_list(*fields, named=True)
     ]
 
 

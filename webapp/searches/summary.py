@@ -66,13 +66,7 @@ class Progress:
         if search.status == Status.FINISHED:
             return cls(1, None)
         schedule, seconds = search.schedule, search.seconds
-        # Most trainings of a thrifty search end long before they must.
-        full = (
-            min(schedule.full_epochs, 4 * schedule.warmup_epochs)
-            if schedule.resumes
-            else schedule.full_epochs
-        )
-        length = {False: schedule.warmup_epochs, True: full}
+        length = {False: schedule.warmup_epochs, True: schedule.usual_full_epochs}
         runs = Run.objects.filter(trial__search=search).values_list("full", "status", "epochs")
         unended = (*OPEN, Status.CANCELLED)
         done = sum(

@@ -25,7 +25,7 @@ def chosen(
 ) -> list[Member]:
     """The best checkpoint, joined by one finalist's trainings after another, within the limits.
 
-    They join unless validation is then worse by more than its standard error. It chose the best
+    They join unless validation is then worse by more than two standard errors. It chose the best
     checkpoint, and so flatters it: to ask for a gain would turn away most good ensembles.
     """
     if not others:
@@ -48,6 +48,6 @@ def chosen(
         fitting = [member for n, member in enumerate(group, 1) if (used + n * each <= 1).all()]
         joined = opinions + list(map(outputs, fitting))
         changes = errors(joined) - errors(opinions)
-        if changes.mean() <= changes.std() / len(changes) ** 0.5:
+        if changes.mean() <= 2 * changes.std() / len(changes) ** 0.5:
             members, opinions, used = members + fitting, joined, used + len(fitting) * each
     return members

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 REPLAY_BYTES = 2**29
 """Above this, launching kernels is a small part of an epoch."""
-Ending = Literal["complete", "stalled", "hopeless"]
+Ending = Literal["complete", "stalled", "hopeless", "late"]
 
 
 @dataclass(frozen=True)
@@ -107,6 +107,8 @@ class Run:
                 ending = "hopeless"
             elif course.has_stalled(number, improved):
                 ending = "stalled"
+            elif is_last and number < course.epochs:
+                ending = "late"
             if is_last or ending != "complete":
                 break
         assert best

@@ -35,6 +35,11 @@ def test_a_design_that_has_stalled_stops(trainer):
     assert outcome.best.number <= epochs[-1].number - 8 < 1000
 
 
+def test_a_training_past_its_deadline_is_validated_at_once(trainer):
+    outcome, epochs = followed(trainer, Course(40, 40), deadline=0)
+    assert (outcome.ending, len(epochs), outcome.best.number) == ("late", 1, 1)
+
+
 def test_the_kept_weights_are_those_that_were_validated(trainer):
     outcome, _ = followed(trainer, Course(20, 20))
     found = trainer.outputs(DESIGN, outcome.weights, trainer.validation)

@@ -102,7 +102,9 @@ class Train(SearchHandler):
             for name in ("hits", "parameters", "marks", "ending"):
                 setattr(trial, name, result[name])
         trial.sampled |= result["sampled"]
-        if run.rerun:
+        if run.rerun and result["ending"] == "late":
+            run.score = None  # it would wrong its design, and weaken the ensemble
+        elif run.rerun:
             spare, run.checkpoint = "", spare
         elif trial.score is None or (search.merit(run.score), -loss) >= (
             search.merit(trial.score),

@@ -164,7 +164,7 @@ class Trial(models.Model):
     """A bit for each validation example, set if the warm-up got it right."""
     marks = models.JSONField(default=list)
     ending = models.CharField(max_length=20, blank=True)
-    """How its warm-up ended: complete, stalled or hopeless."""
+    """How its warm-up ended: complete, stalled, hopeless or late."""
     parameters = models.BigIntegerField(null=True)
     sampled = models.BooleanField(default=False)
     """Whether it trained on sampled neighbourhoods, as it did not fit the device whole."""
@@ -178,7 +178,9 @@ class Trial(models.Model):
         for run in self.runs.all():
             if run.stage == "full":
                 return "full" if run.status == Status.FINISHED else f"full ({run.status})"
-        return {"stalled": "converged", "hopeless": "stopped early"}.get(self.ending, "warm-up")
+        return {"stalled": "converged", "hopeless": "stopped early", "late": "out of time"}.get(
+            self.ending, "warm-up"
+        )
 
 
 class Run(models.Model):

@@ -59,15 +59,15 @@ class Descent:
         self.peak = blueprint.rate if isinstance(blueprint, ImageBlueprint) else blueprint.lr
         # A tensor, which a CUDA graph reads anew at each replay.
         self.rate = torch.tensor(self.peak, dtype=torch.float32, device=device)
+        self.optimiser: Adam | torch.optim.Optimizer
+        if isinstance(blueprint, GraphBlueprint):
+            self.optimiser = Adam(self.parameters, self.rate, blueprint.weight_decay)
+            return
         common: dict[str, Any] = {
             "lr": self.rate,
             "weight_decay": blueprint.weight_decay,
             "fused": True,
         }
-        self.optimiser: Adam | torch.optim.Optimizer
-        if isinstance(blueprint, GraphBlueprint):
-            self.optimiser = Adam(self.parameters, self.rate, blueprint.weight_decay)
-            return
         self.clips = True
         if blueprint.optimiser == "sgd":
             self.optimiser = torch.optim.SGD(self.parameters, momentum=blueprint.momentum, **common)

@@ -41,6 +41,9 @@ class Device:
         """What each gets of the cores and the memory, when that many trials are open."""
         return 1 / min(trials, self.slots)
 
+    def threads(self, share: float) -> int:
+        return max(1, int(share * self.cores))
+
 
 @cache
 def gpu_count() -> int:

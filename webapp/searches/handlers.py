@@ -87,7 +87,7 @@ class Train(SearchHandler):
             "start": search.folder / self.trial.checkpoint if resumes else None,
             "out": self.out,
         }
-        return Call("train", arguments, threads=max(1, int(share * device.cores)))
+        return Call("train", arguments, threads=device.threads(share))
 
     def progress(self, reports: list[Any]) -> None:
         self.run.epochs, self.run.reported = reports[-1][0], timezone.now()
@@ -148,18 +148,22 @@ class Compare(SearchHandler):
             "data": search.dataset.arrays_path,
             "deadline": loop.deadline_of_baselines(search),
             "share": share,
-            "out": search.folder / f"baselines-{self.stamp}.npz",
+            "out": search.folder / self._name,
         }
-        return Call("compare", arguments, threads=max(1, int(share * device.cores)))
+        return Call("compare", arguments, threads=device.threads(share))
 
     def succeed(self, result: None) -> None:
-        self.search.baselines = f"baselines-{self.stamp}.npz"
+        self.search.baselines = self._name
         self.search.save()
         loop.advance(self.search)
 
     def fail(self, cause: str) -> None:
         logger.warning("Search %s has no trained baselines: %s", self.search.pk, cause)
         loop.advance(self.search)
+
+    @property
+    def _name(self) -> str:
+        return f"baselines-{self.stamp}.npz"
 
 
 class Deliver(SearchHandler):

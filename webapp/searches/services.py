@@ -68,8 +68,9 @@ def launch(dataset: Dataset, plan: Plan, slots: int | None = None) -> Search:
         )
         search.folder.mkdir()
         loop.change(search)
-        known = (past.shipped(dataset) if plan.is_thrifty else {}) | past.own(dataset)
-        known = known if plan.past and plan.strategy == "falcon" else {}
+        known = {}
+        if plan.past and plan.strategy == "falcon":
+            known = (past.shipped(dataset) if plan.is_thrifty else {}) | past.own(dataset)
         Past.objects.create(search=search, sources=list(known), results=list(known.values()))
         loop.advance(search)
     return search

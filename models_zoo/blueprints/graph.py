@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from models_zoo.blueprints.convolutions import CONVOLUTIONS
 from models_zoo.blueprints.settings import Blueprint, choice, number
 
 
@@ -25,21 +26,7 @@ class GraphBlueprint(Blueprint):
     dropout: float = number(0.0, "Dropout", 0, 0.95)
     input_dropout: float = number(0.0, "Dropout of features", 0, 0.95)
     edge_dropout: float = number(0.0, "Dropout of edges", 0, 0.95)
-    convolution: str = choice(
-        "general",
-        "Convolution",
-        "general",
-        "gcn",
-        "sage",
-        "graphconv",
-        "gin",
-        "arma",
-        "tag",
-        "gat",
-        "gated",
-        "gine",
-        "directed",
-    )
+    convolution: str = choice("general", "Convolution", *CONVOLUTIONS)
     aggregation: str = choice(
         "mean", "Aggregation", "mean", "max", "sum", help="Of the general convolution."
     )
@@ -69,8 +56,25 @@ class GraphBlueprint(Blueprint):
     @property
     def hops(self) -> int:
         """How far a node's view reaches."""
-        return self.layers * {"tag": 3, "directed": 2}.get(self.convolution, 1)
+        return self.layers * CONVOLUTIONS[self.convolution].hops
+
+    def cost(self, level: str, nodes: int, arcs: int, features: float) -> float:
+        """Of an epoch, in multiplications of a dense product that would take as long."""
+        # Matched widths all cost about the same, and are slow to work out for hundreds of designs.
+        reference = REFERENCES[level]
+        layers = self.layers if self.width else reference.layers
+        width, facts = self.width or reference.width or 1, CONVOLUTIONS[self.convolution]
+        layer = nodes * (facts.for_node + facts.maps * width) + facts.for_arc * arcs
+        dense = nodes * (self.pre_layers * (100 + width) - width)
+        return width * (features + dense + layers * layer)
 
     def pools_after(self, layer: int) -> bool:
         """Appendix A.2: after layers 1, 1 + loop, ..., but never the last. Counts from 0."""
         return self.pooling != "none" and layer % self.pool_loop == 0 and layer < self.layers - 1
+
+
+REFERENCES = {
+    "node": GraphBlueprint(layers=3, width=64),
+    "graph": GraphBlueprint(layers=4, width=128),
+}
+"""For each level, the design whose parameter count those without a width are given."""

@@ -21,8 +21,6 @@ EVALUATION_NODES = 4096
 
 
 class GraphFamily(MessageFamily):
-    reference = GraphBlueprint(layers=4, width=128)
-
     def loader(self, examples: Indices) -> "GraphLoader":
         return GraphLoader(self, examples)
 

@@ -1,13 +1,13 @@
 """What the node and graph families share."""
 
-from dataclasses import replace
-from typing import ClassVar, Self
+from typing import Self
 
 import torch
 from scipy.sparse import csr_array
 from torch import Tensor
 
 from models_zoo.blueprints import GraphBlueprint
+from models_zoo.blueprints.graph import REFERENCES
 from models_zoo.datasets.graphs import Graphs, Indices, Matrix
 from models_zoo.families.base import Family
 from models_zoo.features import Featuriser
@@ -16,22 +16,8 @@ from models_zoo.nn.budget import matched_width
 from models_zoo.nn.network import GraphNetwork, Shape
 from models_zoo.nn.sparse import SparseMatrix
 
-COSTS = {
-    "gcn": (100, 1, 3),
-    "gin": (200, 2, 3),
-    "gat": (200, 1, 12),
-    "gated": (400, 4, 25),
-    "gine": (200, 2, 100),
-    "directed": (100, 4, 250),
-    "tag": (200, 4, 9),
-}
-"""Of a convolution's column: for each node, its linear maps, and for each arc."""
-
 
 class MessageFamily(Family[Graphs, GraphBlueprint]):
-    reference: ClassVar[GraphBlueprint]
-    """The design whose parameter count all others are given."""
-
     def __init__(
         self, graphs: Graphs, featuriser: Featuriser, outputs: int, device: torch.device
     ) -> None:
@@ -63,23 +49,16 @@ class MessageFamily(Family[Graphs, GraphBlueprint]):
         return GraphNetwork(blueprint, self.shape(blueprint)).to(self.device)
 
     def cost(self, blueprint: GraphBlueprint) -> float:
-        """In multiplications of a dense product that would take as long."""
-        width, nodes = blueprint.width or self.reference.width or 1, self.features.shape[0]
-        # Matched widths all cost about the same, and are slow to work out for hundreds of designs.
-        blueprint = (
-            blueprint if blueprint.width else replace(blueprint, layers=self.reference.layers)
-        )
-        for_node, maps, for_arc = COSTS.get(blueprint.convolution, (100, 2, 3))
-        layer = nodes * (for_node + maps * width) + for_arc * len(self.edge_features)
-        dense = nodes * (blueprint.pre_layers * (100 + width) - width)
-        return width * (size_of(self.features) / 4 + dense + blueprint.layers * layer)
+        sizes = self.features.shape[0], len(self.edge_features), size_of(self.features) / 4
+        return blueprint.cost(self.graphs.level, *sizes)
 
     def record(self, blueprint: GraphBlueprint) -> dict[str, object]:
         return {"width": self.shape(blueprint).width, "preprocessing": self.featuriser}
 
     def shape(self, blueprint: GraphBlueprint) -> Shape:
         nodes, edges, *wholes = self.featuriser.widths
-        return Shape(nodes, edges, matched_width(blueprint, self.reference), self.outputs, *wholes)
+        width = matched_width(blueprint, REFERENCES[self.graphs.level])
+        return Shape(nodes, edges, width, self.outputs, *wholes)
 
     def inputs(self, features: Matrix) -> Tensor | SparseMatrix:
         if isinstance(features, csr_array):

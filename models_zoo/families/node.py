@@ -8,6 +8,7 @@ import numpy as np
 from torch import Tensor
 
 from models_zoo.blueprints import GraphBlueprint
+from models_zoo.blueprints.convolutions import CONVOLUTIONS
 from models_zoo.datasets.graphs import Indices, span_sizes
 from models_zoo.families.base import Batch
 from models_zoo.families.messages import MessageFamily, size_of
@@ -18,12 +19,9 @@ from models_zoo.nn.sparse import SparseMatrix
 SEED_SHARE = 1 / 8
 """Of a sample's nodes, those that are answered for. The rest are their neighbours."""
 LEAST_ROOM = 256
-KEPT_ROWS = {"gin": 3, "arma": 3, "gat": 3, "gine": 4, "directed": 3, "gated": 7}
-"""For each node and layer, where a convolution keeps more than two for the backward pass."""
 
 
 class NodeFamily(MessageFamily):
-    reference = GraphBlueprint(layers=3, width=64)
     stride = 4
 
     def loader(self, examples: Indices) -> "NodeLoader":
@@ -34,7 +32,7 @@ class NodeFamily(MessageFamily):
         widest = shape.width * (max(blueprint.layers, 1) if blueprint.connectivity == "cat" else 1)
         floats = 3 * widest + 5 * shape.width + 4 * shape.outputs  # in use at any one time
         if training:  # kept for the backward pass: each layer's input and what it makes of it
-            made = KEPT_ROWS.get(blueprint.convolution, 2) + (blueprint.norm == "layer")
+            made = CONVOLUTIONS[blueprint.convolution].kept_rows + (blueprint.norm == "layer")
             floats += blueprint.layers * ((widest + shape.width) // 2 + made * shape.width)
             floats += 2 * shape.width * (blueprint.pre_layers + blueprint.post_layers)
         data = size_of(self.features) + self.edge_features.nbytes + links.indices.nbytes

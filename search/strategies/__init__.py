@@ -16,10 +16,12 @@ class Entry:
     description: str
     is_papers: bool = False
     """Whether it keeps to the paper's schedule on every space."""
+    remembers: bool = False
+    """Whether it learns from a past."""
 
 
 STRATEGIES = {
-    "falcon": Entry("falcon:Falcon", "FALCON (recommended)"),
+    "falcon": Entry("falcon:Falcon", "FALCON (recommended)", remembers=True),
     "falcon-paper": Entry("falcon_paper:FalconPaper", "FALCON as published", True),
     "falcon-g": Entry("falcon_paper:FalconWithoutGraph", "FALCON without the design graph", True),
     "falcon-lp": Entry(

@@ -6,10 +6,10 @@ import pytest
 import torch
 
 from models_zoo.blueprints import GraphBlueprint
+from models_zoo.blueprints.graph import REFERENCES
 from models_zoo.datasets.reading import read_dataset
 from models_zoo.datasets.splits import TEST, TRAIN
 from models_zoo.errors import TrainingError
-from models_zoo.families import family_for
 from models_zoo.nn.budget import matched_width
 from models_zoo.nn.network import GraphNetwork, Shape
 from models_zoo.run import Run
@@ -123,7 +123,7 @@ def test_designs_have_about_the_references_parameters(level, preset):
     space, rng, reference = (
         space_for(level, preset),
         np.random.default_rng(0),
-        family_for(level).reference,
+        REFERENCES[level],
     )
 
     def size(blueprint):

@@ -10,14 +10,18 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from multiprocessing.connection import Connection
+from pathlib import Path
 from typing import Any, Literal
 
 import psutil
 
+from search import Design
 from webapp.errors import USER_ERRORS
 
 logger = logging.getLogger(__name__)
 Message = tuple[Literal["progress", "result", "error", "silence"], Any]
+Checkpoint = tuple[int, Design, Path]
+"""A trial's number and design, and a file of its weights."""
 
 
 @dataclass(frozen=True)

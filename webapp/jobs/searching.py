@@ -21,8 +21,7 @@ from search import Design, Space, Study, Trial
 from search.course import Course
 from search.study import Exhausted
 from search.trial import Past
-
-Checkpoint = tuple[int, Design, Path]
+from webapp.jobs.child import Checkpoint
 
 
 class Searching:

@@ -1,12 +1,9 @@
 """Which weights a search keeps, and which it offers to its ensemble."""
 
-from pathlib import Path
 from statistics import mean
 
-from search import Design
+from webapp.jobs.child import Checkpoint
 from webapp.searches.models import Run, Search, Trial
-
-Checkpoint = tuple[int, Design, Path]
 
 
 def tidy(search: Search, finalists: list[int]) -> None:

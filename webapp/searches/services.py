@@ -8,7 +8,7 @@ from django.db import transaction
 
 from models_zoo.datasets import demo
 from models_zoo.machine import main_memory
-from search import Space, SpaceError
+from search import Space, SpaceError, strategies
 from webapp.datasets import services as datasets
 from webapp.datasets.models import Dataset
 from webapp.errors import Refusal
@@ -69,7 +69,7 @@ def launch(dataset: Dataset, plan: Plan, slots: int | None = None) -> Search:
         search.folder.mkdir()
         loop.change(search)
         known = {}
-        if plan.past and plan.strategy == "falcon":
+        if plan.past and strategies.entry(plan.strategy).remembers:
             known = (past.shipped(dataset) if plan.is_thrifty else {}) | past.own(dataset)
         Past.objects.create(search=search, sources=list(known), results=list(known.values()))
         loop.advance(search)

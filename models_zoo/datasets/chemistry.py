@@ -1,15 +1,14 @@
 """Molecules as graphs of heavy atoms, through RDKit."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from joblib import Parallel, cpu_count, delayed, parallel_config
 from rdkit import Chem, rdBase
-from rdkit.Chem import rdMolDescriptors as descriptors
 
-from models_zoo.datasets import progress
+from models_zoo.datasets import descriptors, progress
 from models_zoo.datasets.graphs import Attributes, Graphs, Links
 
 MAX_ATOMS = 2000
@@ -29,20 +28,6 @@ ATOM_FEATURES = (
     Chem.Atom.IsInRing,
 )
 BOND_FEATURES = (Chem.Bond.GetBondTypeAsDouble, Chem.Bond.GetIsConjugated, Chem.Bond.IsInRing)
-DESCRIPTORS = (
-    descriptors.CalcExactMolWt,
-    descriptors.CalcTPSA,
-    descriptors.CalcLabuteASA,
-    descriptors.CalcNumHeavyAtoms,
-    descriptors.CalcNumLipinskiHBD,
-    descriptors.CalcNumLipinskiHBA,
-    descriptors.CalcNumRings,
-    descriptors.CalcNumAromaticRings,
-    descriptors.CalcFractionCSP3,
-    descriptors.CalcHallKierAlpha,
-)
-"""Those that are quick. They follow Crippen's logP and refractivity."""
-DESCRIPTOR_UNITS = np.array([8, 100, 400, 100, 150, 30, 4, 8, 5, 4, 1, 4])
 BOND_ENDS = (Chem.Bond.GetBeginAtomIdx, Chem.Bond.GetEndAtomIdx)
 
 _SMILES_ONLY: Any = Chem.SmilesParserParams()
@@ -98,11 +83,11 @@ def read(texts: Sequence[str], parse: Callable[[str], Chem.Mol]) -> Molecules:
     sources, targets = bonds[:, :2].T + np.repeat(starts[:-1], sizes[:, 1])
     edges = Attributes.of("edge", len(bonds), categories=bonds[:, 2:])
     nodes = Attributes.of("node", len(atoms), categories=atoms)
-    links, wholes = (
-        Links.between(len(atoms), sources, targets, edges),
-        Attributes.of("molecule", len(texts), described),
-    )
-    graphs = Graphs("graph", starts, nodes, links, descriptors=wholes)
+    graphs = Graphs("graph", starts, nodes, Links.between(len(atoms), sources, targets, edges))
+    with rdBase.BlockLogs():
+        crippen = descriptors.crippen(graphs, smiles.tolist(), lambda number: parse(texts[number]))
+    wholes = Attributes.of("molecule", len(texts), descriptors.scaled(crippen, described))
+    graphs = replace(graphs, descriptors=wholes)
     return Molecules(graphs, smiles.tolist(), {n: cause for n, cause in enumerate(errors) if cause})
 
 
@@ -119,7 +104,7 @@ def _chunk(texts: Sequence[str], parse: Callable[[str], Chem.Mol]) -> tuple[np.n
     handedness: list[int] = []
     geometry: list[int] = []
     sizes = np.zeros((len(texts), 2), np.int64)
-    described = np.zeros((len(texts), 2 + len(DESCRIPTORS)))
+    described = np.zeros((len(texts), len(descriptors.QUICK)))
     smiles, errors = np.full((2, len(texts)), "", object)
     for number, text in enumerate(texts):
         try:
@@ -135,7 +120,7 @@ def _chunk(texts: Sequence[str], parse: Callable[[str], Chem.Mol]) -> tuple[np.n
         atoms += own_atoms
         bonds += own_bonds
         sizes[number] = len(own_atoms), len(own_bonds)
-        described[number] = _described(molecule)
+        described[number] = [of(molecule) for of in descriptors.QUICK]
         smiles[number] = canonical = Chem.MolToSmiles(molecule)
         handedness += map(_handedness, own_atoms) if "@" in canonical else [0] * len(own_atoms)
         has_geometry = "/" in canonical or "\\" in canonical
@@ -148,12 +133,6 @@ def _chunk(texts: Sequence[str], parse: Callable[[str], Chem.Mol]) -> tuple[np.n
         np.column_stack([*bond_columns, geometry]),
     )
     return *(table.astype(np.int16) for table in tables), sizes, described, smiles, errors
-
-
-def _described(molecule: Chem.Mol) -> np.ndarray:
-    """On a scale that keeps a huge molecule within reach of the usual ones."""
-    found = [*descriptors.CalcCrippenDescriptors(molecule), *(of(molecule) for of in DESCRIPTORS)]
-    return np.arcsinh(np.nan_to_num(found) / DESCRIPTOR_UNITS)
 
 
 def _handedness(atom: Chem.Atom) -> int:

@@ -2,10 +2,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from rdkit import Chem
+from rdkit.Chem import rdMolDescriptors
 from rdkit.Chem.Scaffolds.MurckoScaffold import MurckoScaffoldSmiles
 
 from models_zoo import DataError
-from models_zoo.datasets import DataOptions, chemistry, identity, report
+from models_zoo.datasets import DataOptions, chemistry, descriptors, identity, report
 from models_zoo.datasets.reading import read_dataset
 from models_zoo.datasets.splits import TEST, TRAIN, VALID
 from models_zoo.errors import NeedsInput
@@ -150,3 +151,13 @@ def test_tox21s_blanks_stay_blank(shared):
     read = dataset.targets.labelled
     assert (read.sum(), report(dataset)["skipped"]) == (7823, 8)
     np.testing.assert_array_equal(dataset.targets.values[read], table.iloc[read, :12])
+
+
+def test_logp_and_refractivity_are_rdkits_though_it_is_asked_about_few_molecules(shared):
+    odd = ["[2H]OC(C)=O", "[2H]OCC", "[NH3]->[Pt]<-[NH3]", "N[Pt]N", "[H+]", "no molecule", "O"]
+    odd += ["CN=[N+]=[N-]", "CN=[N+]=[NH2+]"]
+    texts = [*pd.read_csv(shared / "molecules/hiv.csv")["smiles"][::20], *odd]
+    molecules = [Chem.MolFromSmiles(text) or Chem.Mol() for text in texts]
+    expected = np.array(list(map(rdMolDescriptors.CalcCrippenDescriptors, molecules)))
+    found = chemistry.read(texts, chemistry.from_smiles).graphs.descriptors.numbers[:, :2]
+    assert np.sinh(found) * descriptors.UNITS[:2] == pytest.approx(expected, abs=1e-3)

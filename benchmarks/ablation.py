@@ -13,10 +13,11 @@ from unittest.mock import patch
 import numpy as np
 
 from benchmarks import replay, warmups
-from search import Design, Study, Trial
+from search import Study, Trial
 from search.belief.scores import normalised
 from search.meta.fitting import fit_and_predict
 from search.meta.instances import critical_instances
+from search.proposal import Proposal
 from search.strategies.falcon import RANDOM_STARTS, Falcon
 
 WARMUPS = "warm-ups"
@@ -25,15 +26,15 @@ WARMUPS = "warm-ups"
 class WithMetaGNN(Falcon):
     """Among the paper's candidates, by the process's hope plus the meta-GNN's prediction."""
 
-    def propose(self, trials: Sequence[Trial], rng: np.random.Generator) -> Design:
+    def propose(self, trials: Sequence[Trial], rng: np.random.Generator) -> Proposal:
         scores, count = np.array([trial.score for trial in trials], float), len(trials)
         if count < RANDOM_STARTS or not scores.std():
-            return self.space.sample(rng, avoiding=[trial.design for trial in trials])
+            return self.by_chance(trials, rng)
         asked, targets = self.space.encode([trial.design for trial in trials]), normalised(scores)
         subgraph, hits = self.graph.around(asked, 3, 30_000, rng), critical_instances(trials, rng)
         predicted = fit_and_predict(self.space, subgraph, targets, hits, True, count)
-        hopes = self._hope(asked, np.arange(count), targets)(subgraph.codes) + predicted
-        return self.space.decode(subgraph.codes[count + hopes[count:].argmax()])
+        hopes = self._belief(asked, np.arange(count), targets)[1](subgraph.codes) + predicted
+        return Proposal(self.space.decode(subgraph.codes[count + hopes[count:].argmax()]))
 
 
 def _standardised(scores: np.ndarray) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""From the winning weights to a scored model. The only place that reads test labels."""
+"""From the winning weights to a scored model. Nothing before this reads a test label."""
 
 from collections.abc import Mapping, Sequence
 from importlib.metadata import version

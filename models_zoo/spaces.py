@@ -59,6 +59,12 @@ def presets_for(task: str) -> dict[str, Space]:
     return suitable
 
 
+def preset_or_document(task: str, space: Space) -> str | dict[str, Any]:
+    """A preset's name while it is unchanged, so that a seed means the same as in a command."""
+    document, presets = space.to_dict(), presets_for(task).items()
+    return next((name for name, preset in presets if preset.to_dict() == document), document)
+
+
 def parse(text: str | bytes) -> Any:
     """A YAML or JSON document."""
     if len(text) > MAX_DOCUMENT:

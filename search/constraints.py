@@ -5,14 +5,14 @@ dimension, holding the position of the value, or ABSENT where the dimension does
 """
 
 import operator
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from search.dimensions import Dimension, SpaceError, Value, is_number
+from search.dimensions import Design, Dimension, SpaceError, Value, is_number
 
 Codes = NDArray[np.int16]
 Mask = NDArray[np.bool_]
@@ -55,6 +55,12 @@ class Rule:
         if rule.op not in ("==", "!=") and not (left.numeric and (right or left).numeric):
             raise SpaceError(f"Rule '{rule}': only numbers can be compared with {rule.op}.")
         return rule
+
+    def allows(self, design: Design, dimensions: Container[Value]) -> bool:
+        left = design.get(self.left)
+        right = design.get(str(self.right)) if self.right in dimensions else self.right
+        compare: Any = OPERATORS[self.op]
+        return left is None or right is None or compare(left, right)
 
     def __str__(self) -> str:
         return f"{self.left} {self.op} {self.right}"

@@ -21,6 +21,13 @@ def is_number(value: object) -> bool:
     return isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < 1e300
 
 
+def spelled(value: object, digits: int | None = None) -> str:
+    """A value as a space file has it or, for reading only, cut to that many digits."""
+    if digits and isinstance(value, float):
+        return f"{float(f'{value:.{digits}g}'):g}"
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
 @dataclass(frozen=True)
 class Dimension:
     """One axis. The values of a `range` are its two ends."""
@@ -78,6 +85,19 @@ class Dimension:
     @property
     def numeric(self) -> bool:
         return all(map(is_number, self.values))
+
+    def member(self, value: Any) -> Value:
+        """That value as the dimension spells it."""
+        if self.kind != "range":
+            if value in self.values:
+                return self.values[self.values.index(value)]
+            listed = ", ".join(map(spelled, self.values[:20]))
+            raise SpaceError(f"'{self.name}' must be one of {listed}.")
+        low, high = self.values
+        if is_number(value) and low <= value <= high and not (self.integer and value % 1):
+            return int(value) if self.integer else float(value)
+        whole = "whole " * self.integer
+        raise SpaceError(f"'{self.name}' must be a {whole}number from {low} to {high}.")
 
     def on_grid(self, points: int) -> Self:
         """A range as an ordered dimension of at most that many evenly spread values."""

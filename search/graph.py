@@ -5,13 +5,14 @@ step if it is ordered. Where that change switches an ordered dimension on or off
 its first value (appendix A.2).
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from search.constraints import ABSENT, Codes
+from search.dimensions import Design
 from search.space import Space
 
 Rows = NDArray[np.intp]
@@ -26,6 +27,15 @@ class Subgraph:
     targets: Rows
     relations: Rows
     """The dimension in which each arc's ends differ."""
+
+
+def nearest(space: Space, designs: Sequence[Design], others: Sequence[Design]) -> list[int | None]:
+    """For each design, the first of the others that differs in the fewest dimensions and steps."""
+    if not others:
+        return [None] * len(designs)
+    steps = abs(space.encode(designs)[:, None] - space.encode(others))
+    lengths = np.array([np.inf if a.kind == "choice" else len(a.values) for a in space.axes])
+    return ((steps > 0).sum(axis=2) + (steps / lengths).mean(axis=2)).argmin(axis=1).tolist()
 
 
 class DesignGraph:

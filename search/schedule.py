@@ -12,7 +12,7 @@ from search.course import FOLDS, Course
 from search.trial import Trial, ranked
 
 LEAST_MARKS = 3
-RERUN_FINALISTS, RERUN_SEEDS = 2, 2
+MAX_FINALISTS, RERUN_FINALISTS, RERUN_SEEDS = 5, 2, 2
 
 
 def training_seed(seed: int, trial: int, rerun: int = 0) -> int:
@@ -54,7 +54,7 @@ class Schedule:
 
     @property
     def finalist_count(self) -> int:
-        return min(math.ceil(self.budget / 10), 5)
+        return min(math.ceil(self.budget / 10), MAX_FINALISTS)
 
     def finalists(self, trials: Sequence[Trial]) -> list[Trial]:
         return ranked(trials)[: self.finalist_count]
@@ -86,8 +86,8 @@ class Thrifty(Schedule):
     resumes = True
     is_small: bool = False
     """If the data is, each rerun validates on a fold of the training examples too."""
-    is_large: bool = False
-    """If it is, reruns would cost much, and tell little that validation does not."""
+    reruns: bool = True
+    """On large data they would cost much, and tell little that validation does not."""
 
     def warmup(self, earlier: Sequence[Trial]) -> Course:
         """At each rung, the worse half stop (Li et al. 2020)."""
@@ -119,7 +119,7 @@ class Thrifty(Schedule):
 
     @property
     def _reruns(self) -> int:
-        return FOLDS if self.is_small else 0 if self.is_large else RERUN_SEEDS
+        return self.reruns * (FOLDS if self.is_small else RERUN_SEEDS)
 
     @property
     def _patience(self) -> int:

@@ -1,7 +1,7 @@
 """A design space: dimensions, and the rules between them."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict
 from graphlib import CycleError, TopologicalSorter
@@ -11,7 +11,7 @@ import numpy as np
 
 from search.census import Census
 from search.constraints import ABSENT, Codes, Condition, Rule, RuleTable
-from search.dimensions import Design, Dimension, SpaceError
+from search.dimensions import Design, Dimension, SpaceError, is_number
 
 MAX_DIMENSIONS = 100
 MAX_RULES = 100
@@ -73,11 +73,25 @@ class Space:
             return max(self, self.refined(points), key=lambda space: space.census.size)
         return self
 
+    def checked(self, design: Mapping[str, object]) -> Design:
+        """A design of the user's own. Values that do not apply to it are dropped."""
+        by_name = {dimension.name: dimension for dimension in self.dimensions}
+        for name in design.keys() - by_name.keys():
+            raise SpaceError(f"The space has no dimension '{name[:60]}'.")
+        own: Design = {}
+        for name in TopologicalSorter({d.name: d.when for d in self.dimensions}).static_order():
+            dimension = by_name[name]
+            if all(own.get(parent) in values for parent, values in dimension.when.items()):
+                only = dimension.values[0] if len(dimension.values) == 1 else None
+                own[name] = dimension.member(design.get(name, only))
+        for rule in self.rules:
+            if not rule.allows(own, by_name):
+                raise SpaceError(f"The design breaks the rule {rule}.")
+        return {name: own[name] for name in by_name if name in own}
+
     def encode(self, designs: Sequence[Design]) -> Codes:
-        rows = [
-            [a.values.index(design[a.name]) if a.name in design else ABSENT for a in self.axes]
-            for design in designs
-        ]
+        """Values that lie off the grid, or in another space, become the nearest here, or none."""
+        rows = [[_code(axis, design.get(axis.name)) for axis in self.axes] for design in designs]
         return np.array(rows, np.int16).reshape(len(designs), len(self.axes))
 
     def decode(self, codes: Codes) -> Design:
@@ -91,6 +105,14 @@ class Space:
             design = self.decode(self.census.samples(rng, 1)[0])
             if frozenset(design.items()) not in taken:
                 return design
+
+
+def _code(axis: Dimension, value: object) -> int:
+    if value in axis.values:
+        return axis.values.index(value)
+    if axis.kind == "ordered" and axis.numeric and is_number(value):
+        return int(abs(np.array(axis.values, float) - np.array(value, float)).argmin())
+    return ABSENT
 
 
 def _check_when(dimension: Dimension, dimensions: dict[str, Dimension]) -> None:

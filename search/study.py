@@ -55,8 +55,9 @@ class Study:
             raise Exhausted(f"All {number:,} designs of the space have been asked.")
         rng = np.random.default_rng([self.seed % 2**64, number])
         while len(known) < min(size, number + MAX_REFUSALS):
-            if admits(design := self.strategy.propose(known, rng)):
-                self.trials.append(Trial(number, design))
+            proposal = self.strategy.propose(known, rng)
+            if admits(design := proposal.design):
+                self.trials.append(Trial(number, design, proposal=proposal))
                 return self.trials[number]
             known.append(Trial(len(known), design, done=True))
         raise Exhausted(f"None of {len(known) - number} designs was within the limits.")

@@ -5,6 +5,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from search.dimensions import Design
+from search.proposal import Proposal
 
 Results = Sequence[tuple[Design, float | None]]
 Past = Sequence[Results]
@@ -29,6 +30,7 @@ class Trial:
     """Its best score by each of the schedule's rungs that it got to."""
     stalled: bool = False
     """Whether it had stopped improving when its warm-up ended."""
+    proposal: Proposal | None = None
 
 
 def ranked(trials: Iterable[Trial]) -> list[Trial]:

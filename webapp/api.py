@@ -1,21 +1,32 @@
 """The HTTP API. Every error is {"detail": "a message"}."""
 
+from typing import Any
+
 from django.conf import settings
 from django.core.exceptions import TooManyFilesSent
 from django.http import Http404, HttpRequest, HttpResponse
 from ninja import NinjaAPI
 from ninja.errors import ValidationError
 
-from webapp.accounts.api import TokenAuth
+from webapp.accounts.api import PageAuth, TokenAuth
 from webapp.datasets.api import router as datasets
 from webapp.errors import USER_ERRORS, Refusal
+from webapp.jobs.waiting import workers
 from webapp.predictions.api import router as predictions
-from webapp.searches.api import router as searches
+from webapp.searches.api import controls, findings, searches, spaces
 
-api = NinjaAPI(title="FALCON AutoML", auth=TokenAuth())
+api = NinjaAPI(title="FALCON AutoML", auth=[TokenAuth(), PageAuth()])
 api.add_router("/datasets", datasets, tags=["data sets"])
-api.add_router("/searches", searches, tags=["searches"])
+api.add_router("/spaces", spaces.router, tags=["spaces"])
+api.add_router("/searches", searches.router, tags=["searches"])
+api.add_router("/searches", controls.router, tags=["steering"])
+api.add_router("/searches", findings.router, tags=["trials and insight"])
 api.add_router("", predictions, tags=["predictions"])
+
+
+@api.get("/workers", tags=["workers"])
+def list_workers(request: HttpRequest) -> dict[str, Any]:
+    return workers()
 
 
 def _refused(request: HttpRequest, error: object) -> HttpResponse:

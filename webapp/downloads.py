@@ -1,8 +1,9 @@
 from asyncio import to_thread
 from collections.abc import AsyncIterator
+from mimetypes import guess_type
 from pathlib import Path
 
-from django.http import StreamingHttpResponse
+from django.http import HttpResponse, StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
 CHUNK_BYTES = 2**20
@@ -21,3 +22,9 @@ def download(path: Path, name: str, content_type: str) -> StreamingHttpResponse:
         "Content-Disposition": content_disposition_header(True, name),
     }
     return StreamingHttpResponse(chunks(), content_type=content_type, headers=headers)
+
+
+def text_download(text: str, name: str) -> HttpResponse:
+    kind = f"{guess_type(name)[0] or 'text/plain'}; charset=utf-8"
+    disposition = content_disposition_header(True, name)
+    return HttpResponse(text, kind, headers={"Content-Disposition": disposition})

@@ -2,7 +2,10 @@
 
 from django.template import Library
 
+from search.dimensions import spelled
+
 register = Library()
+register.filter(spelled)
 
 
 @register.filter
@@ -19,12 +22,20 @@ def duration(seconds: float) -> str:
 
 
 @register.filter
-def spelled(value: object) -> str:
-    """A design's value as a space file has it."""
-    return str(value).lower() if isinstance(value, bool) else str(value)
+def words(name: str) -> str:
+    special = {"roc_auc": "ROC-AUC", "f1_micro": "micro-F1", "rmse": "RMSE", "mae": "MAE"}
+    special["lr"] = "learning rate"
+    return special.get(name, name.replace("_", " ").replace("-", " "))
 
 
 @register.filter
-def words(name: str) -> str:
-    special = {"roc_auc": "ROC-AUC", "f1_micro": "micro-F1", "rmse": "RMSE", "mae": "MAE"}
-    return special.get(name, name.replace("_", " ").replace("-", " "))
+def roughly(seconds: float) -> str:
+    """An estimate, without the digits that would claim too much."""
+    unit, name = next((u, n) for u, n in ((3600, "h"), (60, "min"), (0, "s")) if seconds >= 1.5 * u)
+    count = seconds / (unit or 1)
+    return f"{max(1, round(count) if count < 10 else 5 * round(count / 5)):,} {name}"
+
+
+@register.filter
+def times(count: int) -> str:
+    return {1: "once", 2: "twice"}.get(count, f"{count:,} times")

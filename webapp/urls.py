@@ -6,6 +6,7 @@ from webapp.accounts import views as accounts
 from webapp.api import api
 from webapp.datasets import views as datasets
 from webapp.predictions import views as predictions
+from webapp.searches import launch_views
 from webapp.searches import views as searches
 
 urlpatterns = [
@@ -23,15 +24,14 @@ urlpatterns = [
     path("datasets/<int:pk>/", datasets.detail, name="dataset"),
     path("datasets/<int:pk>/status/", datasets.status, name="dataset-status"),
     path("datasets/<int:pk>/delete/", datasets.delete, name="delete-dataset"),
-    path("datasets/<int:pk>/search/", searches.launch, name="launch"),
-    path("datasets/<int:pk>/search/space/", searches.space_editor, name="space-editor"),
-    path("datasets/<int:pk>/search/size/", searches.space_size, name="space-size"),
+    path("datasets/<int:pk>/search/", launch_views.launch, name="launch"),
+    path("datasets/<int:pk>/search/like/<int:like>/", launch_views.launch, name="launch"),
+    path("datasets/<int:pk>/search/space/", launch_views.space_editor, name="space-editor"),
+    path("datasets/<int:pk>/search/size/", launch_views.space_size, name="space-size"),
     path("demo/", searches.demo, name="demo"),
+    path("searches/compare/", searches.compare, name="compare"),
     path("searches/<int:pk>/", searches.detail, name="search"),
     path("searches/<int:pk>/live/", searches.live, name="search-live"),
-    path("searches/<int:pk>/cancel/", searches.cancel, name="cancel"),
-    path("searches/<int:pk>/delete/", searches.delete, name="delete-search"),
-    path("searches/<int:pk>/model.zip", searches.model, name="model"),
     path("searches/<int:pk>/predictions/", predictions.create, name="predict"),
     path("predictions/<int:pk>/", predictions.detail, name="prediction"),
     path("predictions/<int:pk>/status/", predictions.status, name="prediction-status"),

@@ -16,6 +16,7 @@ def home(request: SignedIn) -> HttpResponse:
         "benchmarks": BenchmarkForm(),
         "datasets": Dataset.objects.filter(owner=request.user).defer("pictures").order_by("-pk"),
         "searches": Search.objects.owned_by(request.user).order_by("-pk"),
+        "spaces": request.user.spaces.order_by("name"),
     }
     return render(request, "home.html", context)
 

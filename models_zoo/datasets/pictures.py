@@ -9,6 +9,7 @@ from rdkit import Chem
 from rdkit.Chem.Draw import rdMolDraw2D
 
 from models_zoo.datasets import Dataset, Images
+from models_zoo.datasets.dataset import Inputs, Targets
 from models_zoo.datasets.splits import TRAIN
 
 COUNT = 12
@@ -28,15 +29,21 @@ def pictures(dataset: Dataset) -> list[dict[str, str]]:
         {
             "id": str(dataset.ids[n]),
             "name": str(dataset.ids[n]).rpartition("/")[2] if not smiles else str(dataset.ids[n]),
-            "label": _label(dataset, n),
-            "url": _photo(inputs.pixels[n]) if isinstance(inputs, Images) else _drawing(smiles[n]),
+            "label": label(dataset.targets, dataset.targets.values[n]),
+            "url": picture(inputs, smiles, n),
         }
         for n in examples[np.argsort(turns, kind="stable")[:COUNT]]
     ]
 
 
-def _label(dataset: Dataset, example: int) -> str:
-    targets, values = dataset.targets, dataset.targets.values[example]
+def picture(inputs: Inputs, smiles: list[str], example: int) -> str:
+    """Empty for what is neither an image nor a molecule small enough to draw."""
+    if isinstance(inputs, Images):
+        return _photo(inputs.pixels[example])
+    return _drawing(smiles[example]) if smiles and len(smiles[example]) < MAX_SMILES else ""
+
+
+def label(targets: Targets, values: np.ndarray) -> str:
     if not targets.classes:
         return ", ".join(f"{value:.4g}" for value in values[:3])
     if len(values) == 1:

@@ -33,6 +33,8 @@ def save(dataset: Dataset, path: Path) -> None:
         "classes": dataset.targets.classes,
         "schema": SCHEMA.dump_json(dataset.schema),
     }
+    if smiles := dataset.findings.smiles:
+        arrays["smiles"] = json.dumps(smiles).encode()
     if isinstance(inputs, Images):
         arrays["pixels"] = inputs.pixels
     else:
@@ -58,6 +60,12 @@ def load(path: Path) -> Dataset:
             ids = np.array(json.loads(arrays["id_list"].item()), object)
         split, metric = arrays["split"], arrays["metric"].item()
         return Dataset(_inputs(arrays, path), ids, targets, split, metric, schema)
+
+
+def load_smiles(path: Path) -> list[str]:
+    """Apart, as training needs none. Empty if the file has none."""
+    with np.load(path, allow_pickle=False) as arrays:
+        return json.loads(arrays["smiles"].item()) if "smiles" in arrays else []
 
 
 def _flattened(owner: str, attributes: Attributes) -> dict[str, Any]:

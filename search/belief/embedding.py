@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from search.constraints import ABSENT, Codes
-from search.dimensions import Design, Dimension, is_number
+from search.constraints import Codes
+from search.dimensions import Dimension
 from search.space import Space
 
 Array = NDArray[np.float64]
@@ -25,10 +25,10 @@ class Embedding:
     """
 
     def __init__(self, space: Space) -> None:
-        self.axes = space.axes
-        varied = [column for column, axis in enumerate(self.axes) if _varies(axis)] or [0]
-        self._tables = {column: _table(self.axes[column]) for column in varied}
-        self._families = _families(self.axes, varied)
+        self.space = space
+        varied = [column for column, axis in enumerate(space.axes) if _varies(axis)] or [0]
+        self._tables = {column: _table(space.axes[column]) for column in varied}
+        self._families = _families(space.axes, varied)
         self.shares = np.array([1.0] * len(varied) + [len(f) for f in self._families])
         """How much each block is expected to matter."""
 
@@ -39,11 +39,6 @@ class Embedding:
             for family in self._families
         ]
         return [*own.values(), *counts]
-
-    def nearest(self, designs: Sequence[Design]) -> Codes:
-        """For designs of another space: the nearest values here, or none."""
-        rows = [[_code(axis, design.get(axis.name)) for axis in self.axes] for design in designs]
-        return np.array(rows, np.int16).reshape(len(designs), len(self.axes))
 
 
 def _families(axes: Sequence[Dimension], columns: list[int]) -> list[list[int]]:
@@ -68,11 +63,3 @@ def _table(axis: Dimension) -> Array:
         waves = np.arange(1, len(WAVES) + 1) * np.linspace(0, np.pi, len(axis.values))[:, None]
         table = np.cos(waves) * WAVES
     return np.vstack([table, table.mean(axis=0)])
-
-
-def _code(axis: Dimension, value: object) -> int:
-    if value in axis.values:
-        return axis.values.index(value)
-    if axis.kind == "ordered" and axis.numeric and is_number(value):
-        return int(abs(np.array(axis.values, float) - np.array(value, float)).argmin())
-    return ABSENT

@@ -35,7 +35,10 @@ class Memory:
         scores[np.isinf(scores)] = np.nan
         if len(results) < LEAST_RESULTS or len(np.unique(scores[~np.isnan(scores)])) < 2:
             return
-        blocks, targets = embedding(embedding.nearest([d for d, _ in results])), normalised(scores)
+        blocks, targets = (
+            embedding(embedding.space.encode([d for d, _ in results])),
+            normalised(scores),
+        )
         process = Process(blocks, embedding.shares, np.empty((len(targets), 0)), targets)
         skill = np.corrcoef(targets - process.misses, targets)[0, 1]
         if skill * len(targets) ** 0.5 > LEAST_SKILL:

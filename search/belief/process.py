@@ -1,26 +1,45 @@
 """A Gaussian process whose covariance decays with distance in the design graph."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 from scipy.optimize import minimize
 
 from search.belief.embedding import Array, Blocks
 
-# What is expected before any result, for targets of unit variance. A slow decay under a large
-# signal means that dimensions mostly add up. Thirty results cannot tell much more than that, so
-# the spreads are narrow.
-DECAY, SIGNAL, NOISE = 0.45, 2.2, 0.3
 DECAY_SPREAD, SIGNAL_SPREAD, NOISE_SPREAD = 0.3, 0.7, 0.4
 """Of their logarithms."""
 STEPS = 15
 
 
+class Prior(NamedTuple):
+    """What is expected before any result, for targets of unit variance.
+
+    A slow decay under a large signal means that dimensions mostly add up. Thirty results cannot
+    tell much more than that, so the spreads are narrow.
+    """
+
+    decay: float = 0.45
+    signal: float = 2.2
+    noise: float = 0.3
+    freedom: int = 1
+    """A factor on the spreads, and on the steps of a fit."""
+
+
+USUAL = Prior()
+
+
 class Process:
     """`trends` has a column for each other guess at the targets, whose weight is learnt too."""
 
-    def __init__(self, blocks: Blocks, shares: Array, trends: Array, targets: Array) -> None:
-        usual = np.log([*(DECAY * shares / shares.sum()), SIGNAL, NOISE])
-        spreads = np.array([*[DECAY_SPREAD] * len(shares), SIGNAL_SPREAD, NOISE_SPREAD])
+    def __init__(
+        self, blocks: Blocks, shares: Array, trends: Array, targets: Array, prior: Prior = USUAL
+    ) -> None:
+        usual = np.log([*(prior.decay * shares / shares.sum()), prior.signal, prior.noise])
+        spreads = prior.freedom * np.array(
+            [*[DECAY_SPREAD] * len(shares), SIGNAL_SPREAD, NOISE_SPREAD]
+        )
         distances = np.array([_distances(block, block) for block in blocks])
         linear = 1 + trends @ trends.T
 
@@ -29,7 +48,8 @@ class Process:
             oddness = (logs - usual) / spreads
             return value + oddness @ oddness / 2, gradient + oddness / spreads
 
-        bounds, options = [(log - 5, log + 5) for log in usual], {"maxiter": STEPS, "ftol": 1e-4}
+        bounds = [(log - 5, log + 5) for log in usual]
+        options = {"maxiter": prior.freedom * STEPS, "ftol": 1e-4}
         fitted = minimize(surprise, usual, jac=True, bounds=bounds, options=options)
         *self._decays, self._signal, self.noise = np.exp(fitted.x)
         self._points, self._trends = self._scaled(blocks), trends

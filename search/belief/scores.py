@@ -18,3 +18,11 @@ def normalised(scores: Array) -> Array:
     ranks = (ordered.searchsorted(scores) + ordered.searchsorted(scores, "right")) / 2
     values = np.where(lead >= 0, lead / spread, ndtri(ranks / len(scores)))
     return (values - values.mean()) / (values.std() or 1)
+
+
+def restored(values: Array, targets: Array, scores: Array) -> Array:
+    """Normalised values as scores again. Past the best, the better half's slope goes on."""
+    scores, targets = np.sort(np.nan_to_num(scores, nan=np.nanmin(scores))), np.sort(targets)
+    middle = len(scores) // 2
+    slope = (scores[-1] - scores[middle]) / (targets[-1] - targets[middle] or 1)
+    return np.interp(values, targets, scores) + slope * (values - targets[-1]).clip(0)

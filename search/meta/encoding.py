@@ -14,6 +14,11 @@ def design_features(space: Space, codes: Codes) -> NDArray[np.float32]:
     return np.concatenate(blocks, axis=1)
 
 
+def feature_owners(space: Space) -> list[int]:
+    """The dimension of each feature."""
+    return [column for column, axis in enumerate(space.axes) for _ in _table(axis).T]
+
+
 def _table(axis: Dimension) -> NDArray[np.float32]:
     """A row of features for each value, and a last one of zeros for an absent dimension."""
     if axis.kind == "choice":

@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from torch import Tensor
 
 from search.graph import Subgraph
 from search.meta.encoding import design_features
@@ -22,7 +23,7 @@ CONVERGED = 0.003
 
 
 @contextmanager
-def _on_one_thread() -> Iterator[None]:
+def on_one_thread() -> Iterator[None]:
     """Threads gain little at this size, crawl on a busy machine, and would change the rounding."""
     threads = torch.get_num_threads()
     torch.set_num_threads(1)
@@ -32,7 +33,7 @@ def _on_one_thread() -> Iterator[None]:
         torch.set_num_threads(threads)
 
 
-@_on_one_thread()
+@on_one_thread()
 def fit_and_predict(
     space: Space,
     subgraph: Subgraph,
@@ -47,6 +48,21 @@ def fit_and_predict(
         subgraph = replace(subgraph, sources=none, targets=none, relations=none)
     features = torch.from_numpy(design_features(space, subgraph.codes))
     shares = None if hits is None else torch.from_numpy(propagate(subgraph, len(scores)))
+    model = fitted(space, subgraph, features, scores, hits, shares, seed)
+    with torch.no_grad():
+        everything = Arcs.into(subgraph, len(subgraph.codes))
+        return model(features, [everything] * LAYERS, shares).numpy()
+
+
+def fitted(
+    space: Space,
+    subgraph: Subgraph,
+    features: Tensor,
+    scores: NDArray[np.float64],
+    hits: NDArray[np.float32] | None = None,
+    shares: Tensor | None = None,
+    seed: int = 0,
+) -> MetaGNN:
     actual = torch.tensor((scores - scores.mean()) / scores.std(), dtype=torch.float32)
     with torch.random.fork_rng(devices=[]):  # the caller's own randomness stays as it was
         torch.default_generator.manual_seed(seed)
@@ -64,10 +80,7 @@ def fit_and_predict(
             optimiser.zero_grad()
             loss.backward()
             optimiser.step()
-
-    with torch.no_grad():
-        everything = Arcs.into(subgraph, len(subgraph.codes))
-        return model.eval()(features, [everything] * LAYERS, shares).numpy()
+    return model.eval()
 
 
 def feeding_arcs(subgraph: Subgraph, rows: int) -> list[Arcs]:

@@ -38,10 +38,14 @@ class MetaGNN(nn.Module):
         joined = WIDTH if hits is None else 2 * WIDTH
         self.head = nn.Sequential(nn.Linear(joined, WIDTH), nn.ReLU(), nn.Linear(WIDTH, 1))
 
-    def forward(self, x: Tensor, arcs: Sequence[Arcs], shares: Tensor | None) -> Tensor:
-        """Scores for the rows that the last layer's arcs lead into."""
+    def embed(self, x: Tensor, arcs: Sequence[Arcs]) -> Tensor:
         for layer, layer_arcs in zip(self.layers, arcs, strict=True):
             x = layer(x, layer_arcs)
+        return x
+
+    def forward(self, x: Tensor, arcs: Sequence[Arcs], shares: Tensor | None) -> Tensor:
+        """Scores for the rows that the last layer's arcs lead into."""
+        x = self.embed(x, arcs)
         if self.projection is not None and self.hits is not None and shares is not None:
             # Projecting before propagating gives the same, without a designs x instances matrix.
             projected = self.hits @ self.projection.weight.T

@@ -18,10 +18,11 @@ class Entry:
     """Whether it keeps to the paper's schedule on every space."""
     remembers: bool = False
     """Whether it learns from a past."""
+    minds_cost: bool = False
 
 
 STRATEGIES = {
-    "falcon": Entry("falcon:Falcon", "FALCON (recommended)", remembers=True),
+    "falcon": Entry("falcon:Falcon", "FALCON (recommended)", remembers=True, minds_cost=True),
     "falcon-paper": Entry("falcon_paper:FalconPaper", "FALCON as published", True),
     "falcon-g": Entry("falcon_paper:FalconWithoutGraph", "FALCON without the design graph", True),
     "falcon-lp": Entry(

@@ -3,7 +3,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from search.dimensions import Design
+from search.proposal import Proposal
 from search.space import Space
 from search.trial import Cost, Past, Trial
 
@@ -20,5 +20,8 @@ class Strategy(ABC):
         """A strategy may ignore costs too."""
 
     @abstractmethod
-    def propose(self, trials: Sequence[Trial], rng: np.random.Generator) -> Design:
+    def propose(self, trials: Sequence[Trial], rng: np.random.Generator) -> Proposal:
         """A design that none of the trials has, whether pending, failed or scored."""
+
+    def by_chance(self, trials: Sequence[Trial], rng: np.random.Generator) -> Proposal:
+        return Proposal(self.space.sample(rng, avoiding=[trial.design for trial in trials]))

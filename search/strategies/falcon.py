@@ -7,16 +7,18 @@ from threadpoolctl import ThreadpoolController
 
 from search.belief.embedding import Array, Embedding
 from search.belief.memory import Memory
-from search.belief.process import NOISE, Process
-from search.belief.scores import normalised
+from search.belief.process import USUAL, Process
+from search.belief.scores import normalised, restored
 from search.belief.tolls import Tolls
 from search.constraints import Codes
-from search.dimensions import Design
 from search.graph import DesignGraph
+from search.proposal import CANDIDATES, Proposal
 from search.space import Space
 from search.strategies.base import Strategy
 from search.trial import Cost, Past, Trial
 
+Belief = Callable[[Codes], tuple[Array, Array]]
+"""The means and standard deviations of results, with their noise."""
 Hope = Callable[[Codes], Array]
 
 RANDOM_STARTS = 3
@@ -47,29 +49,35 @@ class Falcon(Strategy):
         self.tolls = Tolls(self.space, self.embedding, cost)
 
     @_threads.wrap(limits=1)
-    def propose(self, trials: Sequence[Trial], rng: np.random.Generator) -> Design:
-        asked = self.embedding.nearest([trial.design for trial in trials])
+    def propose(self, trials: Sequence[Trial], rng: np.random.Generator) -> Proposal:
+        asked = self.space.encode([trial.design for trial in trials])
         done = np.flatnonzero([trial.done for trial in trials])
         scores = np.array([trial.score for trial in trials if trial.done], np.float64)
         is_telling = len(np.unique(scores[~np.isnan(scores)])) > 1
         if is_telling and (self.memory or len(trials) >= RANDOM_STARTS):
             targets = normalised(scores)
             leaders = asked[done[np.argsort(-targets, kind="stable")[:CLIMBERS]]]
-            hope = self._hope(asked, done, targets)
+            belief, hope = self._belief(asked, done, targets)
+            if len(found := self._climb(hope, leaders, asked, rng)):
+                return self._reasoned(_unalike(found), belief, targets, scores)
         elif self.memory and len(done) < RANDOM_STARTS:
-            leaders, hope = asked[:0], self._recollection(rng)
-        else:
-            return self.space.sample(rng, avoiding=[trial.design for trial in trials])
-        if (found := self._climb(hope, leaders, asked, rng)) is None:
-            return self.space.sample(rng, avoiding=[trial.design for trial in trials])
-        return self.space.decode(found)
+            found = self._climb(self._recollection(rng), asked[:0], asked, rng)
+            if len(found):
+                return Proposal(self.space.decode(found[0]), "past")
+        return self.by_chance(trials, rng)
+
+    def _reasoned(self, codes: Codes, belief: Belief, targets: Array, scores: Array) -> Proposal:
+        mean, deviation = belief(codes)
+        low, middle, high = (restored(mean + n * deviation, targets, scores) for n in (-1, 0, 1))
+        (design, score), *others = zip(map(self.space.decode, codes), middle.tolist(), strict=True)
+        return Proposal(design, "prediction", score, float(high[0] - low[0]) / 2, others)
 
     def _recollection(self, rng: np.random.Generator) -> Hope:
         """A random blend of the past searches, so that the first designs differ."""
         blend = rng.dirichlet(np.ones(len(self.memory)))
         return lambda codes: self.memory.opinions(self.embedding(codes)) @ blend - self.tolls(codes)
 
-    def _hope(self, asked: Codes, done: np.ndarray, targets: Array) -> Hope:
+    def _belief(self, asked: Codes, done: np.ndarray, targets: Array) -> tuple[Belief, Hope]:
         pending = np.delete(asked, done, axis=0)[-MAX_RESULTS:]
         best, latest = np.argsort(-targets), np.arange(len(done))[::-1]
         kept = np.union1d(best[: MAX_RESULTS // 2], latest[: MAX_RESULTS // 2])
@@ -87,19 +95,22 @@ class Falcon(Strategy):
             process.await_results(*seen(pending)[:2])
         boldness = np.interp(len(asked), (0, self.budget), BOLDNESS)
         # Tolls keep luck from favouring heavy designs. A gain that stands out from it pays less.
-        thrift = min(process.noise / NOISE, 1)
+        thrift = min(process.noise / USUAL.noise, 1)
+
+        def belief(codes: Codes) -> tuple[Array, Array]:
+            blocks, trends, expected = seen(codes)
+            mean, deviation = process.predict(blocks, trends)
+            return expected + mean, np.sqrt(deviation**2 + process.noise)
 
         def hope(codes: Codes) -> Array:
             blocks, trends, expected = seen(codes)
             mean, deviation = process.predict(blocks, trends)
             return expected + mean + boldness * deviation - thrift * self.tolls(codes)
 
-        return hope
+        return belief, hope
 
-    def _climb(
-        self, hope: Hope, leaders: Codes, asked: Codes, rng: np.random.Generator
-    ) -> Codes | None:
-        """From the best designs so far, and from random ones. None if it meets no new design."""
+    def _climb(self, hope: Hope, leaders: Codes, asked: Codes, rng: np.random.Generator) -> Codes:
+        """The new designs met from the best so far and from random ones, the most hopeful first."""
         met, climbers = self.graph.keys(asked), leaders
         candidates, hopes = asked[:0], np.empty(0)
         fresh = [self.space.census.samples(rng, SAMPLES)]
@@ -113,4 +124,12 @@ class Falcon(Strategy):
             candidates = np.concatenate([candidates, new])
             hopes = np.append(hopes, hope(new))
             climbers = candidates[np.argsort(-hopes)[:CLIMBERS]]
-        return climbers[0] if len(climbers) else None
+        return candidates[np.argsort(-hopes)]
+
+
+def _unalike(codes: Codes) -> Codes:
+    """The first few that are not each other's neighbours."""
+    kept = codes[:0]
+    while len(codes) and len(kept) <= CANDIDATES:
+        kept, codes = np.concatenate([kept, codes[:1]]), codes[(codes != codes[0]).sum(axis=1) > 1]
+    return kept

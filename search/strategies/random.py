@@ -2,7 +2,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from search.dimensions import Design
+from search.proposal import Proposal
 from search.space import Space
 from search.strategies.base import Strategy
 from search.trial import Past, Trial
@@ -16,5 +16,5 @@ class Random(Strategy):
     def __init__(self, space: Space, budget: int, past: Past = ()) -> None:
         super().__init__(space.finer(FINE_POINTS), budget)  # it has no graph to keep small
 
-    def propose(self, trials: Sequence[Trial], rng: np.random.Generator) -> Design:
-        return self.space.sample(rng, avoiding=[trial.design for trial in trials])
+    def propose(self, trials: Sequence[Trial], rng: np.random.Generator) -> Proposal:
+        return self.by_chance(trials, rng)

@@ -15,6 +15,7 @@ from models_zoo.datasets import DataOptions
 from models_zoo.datasets.reading import read_dataset
 from models_zoo.datasets.splits import TEST, VALID
 from models_zoo.delivery import deliver
+from models_zoo.diagnosis import diagnosis
 from models_zoo.ensemble import Member
 from models_zoo.limits import Limits
 from models_zoo.manifest import Provenance
@@ -22,6 +23,7 @@ from models_zoo.metrics import METRICS
 from models_zoo.training import Trainer
 from models_zoo.verdict import verdict
 from search.course import Course
+from tests.models_zoo.delivered import delivered
 from tests.samples import write_npz
 
 SEARCH = Provenance(data="data", strategy="falcon", trials=1, seed=0)
@@ -146,3 +148,15 @@ def test_rankings_agree_with_scikit_learn(rows):
         ("average_precision", average_precision_score),
     ):
         assert METRICS[name].score(labels[:, None], found) == pytest.approx(theirs(labels, chances))
+
+
+def test_a_diagnosis_agrees_with_the_test_score_and_draws_the_worst_molecules(alcohols, tmp_path):
+    model = models_zoo.load(delivered(alcohols[1], {"width": 8}, tmp_path, 3))
+    found = diagnosis(model, alcohols[1], alcohols[1].findings.smiles)
+    errors = np.abs(found["residuals"][0]["y"])
+    assert np.sqrt(np.mean(errors**2)) == pytest.approx(model.manifest.test, rel=1e-4)
+    worst = found["mistakes"][0]
+    assert abs(float(worst["actual"]) - float(worst["predicted"])) == pytest.approx(
+        max(errors), 0.01
+    )
+    assert worst["picture"].startswith("data:image/svg")

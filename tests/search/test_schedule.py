@@ -31,7 +31,7 @@ def test_finalists_resume_unless_they_stalled_and_the_best_two_are_rerun():
     trials = scored([0.1], [0.9], [0.8], [0.7])
     trials[1].stalled = True
     assert Thrifty(30).finals(trials) == [(2, 0), (3, 0), (1, 1), (2, 1), (1, 2), (2, 2)]
-    assert Thrifty(30, is_large=True).finals(trials) == [(2, 0), (3, 0)]
+    assert Thrifty(30, reruns=False).finals(trials) == [(2, 0), (3, 0)]
     assert len({training_seed(0, 1, rerun) for rerun in range(3)}) == 3
 
 

@@ -38,11 +38,13 @@ def browser():
 
 @pytest.fixture
 def page(browser, server):
-    """Signed in. The test fails on any script error, or request to another host."""
+    """Signed in. The test fails on any script or console error, or request to another host."""
     page, faults = browser.new_page(), []
     page.on("pageerror", lambda error: faults.append(error))
-    page.on("request", lambda request: request.url.startswith(server.url) or faults.append(request))
+    page.on("console", lambda said: said.type == "error" and faults.append(said.text))
+    own = server.url, "file:"
+    page.on("request", lambda request: request.url.startswith(own) or faults.append(request))
     page.goto(server.link)
     yield page
     page.close()
-    assert not faults
+    assert not [fault for fault in faults if "status of 400" not in str(fault)]  # a refusal

@@ -1,6 +1,5 @@
 import re
 
-import pytest
 from playwright.sync_api import expect
 
 import models_zoo
@@ -27,6 +26,7 @@ def test_from_upload_to_a_model_that_reproduces_its_score(page, nodes_file):
     expect(page.locator("#size")).to_contain_text("no design satisfies")
     page.get_by_label("Rules").last.fill("layers < 6")
     expect(page.locator("#size")).to_contain_text("2,916 designs")
+    expect(page.locator("#estimate")).to_contain_text("or so")
     page.get_by_role("button", name="Edit as YAML").click()
     expect(page.get_by_label("YAML or JSON")).to_have_value(re.compile("left: layers"))
     page.get_by_label("Trials").fill("3000")
@@ -62,9 +62,7 @@ def test_from_upload_to_a_model_that_reproduces_its_score(page, nodes_file):
         page.get_by_role("link", name="Best single network").click()
     best = models_zoo.load(download.value.path()).manifest.validation
     expect(page.locator("tr.best")).to_contain_text(f"{best:.4f}")
-    assert page.evaluate("document.getElementById('scores').data[0].y.at(-1)") == pytest.approx(
-        best
-    )
+    page.wait_for_function("y => document.getElementById('scores').data[0].y.at(-1) == y", arg=best)
 
 
 def test_a_dropped_connection_and_a_reload_lose_nothing(page, server, nodes):
@@ -79,12 +77,14 @@ def test_a_dropped_connection_and_a_reload_lose_nothing(page, server, nodes):
         end.close()
     expect(page.locator("#offline")).to_be_visible()
     expect(page.locator("#offline")).to_be_hidden()
-    page.wait_for_function("document.getElementById('scores').data[2].x.length == 2")
+    page.wait_for_function("document.getElementById('scores').data?.[2].x.length == 2")
+    page.wait_for_function("document.getElementById('curves').data[2].x.length == 0")
     curves = plotted(page, "curves")
     assert not sockets[-1][0].url.endswith("after=0")
     assert len(curves) == 14 * 30 + 2 * 100
     page.reload()
     page.wait_for_function("document.getElementById('scores').data?.[2].x.length == 2")
+    page.wait_for_function("document.getElementById('curves').data")
     assert plotted(page, "curves") == curves
 
 

@@ -1,3 +1,4 @@
+import json
 import re
 
 import pytest
@@ -12,6 +13,11 @@ from webapp.predictions.models import Prediction
 from webapp.searches import services
 
 PAGES = [f"/{route.pattern}" for route in urls.urlpatterns if "<int:pk>" in str(route.pattern)]
+BODIES = {
+    "/api/searches/{pk}": {"name": "mine"},
+    "/api/searches/{pk}/extend": {"trials": 1},
+    "/api/searches/{pk}/designs": {"design": {}},
+}
 
 
 def test_nobody_else_reaches_a_persons_things(client, dataset):
@@ -20,13 +26,16 @@ def test_nobody_else_reaches_a_persons_things(client, dataset):
     ids = {"datasets": dataset.pk, "searches": search.pk, "tokens": Token.objects.get().pk}
     other.defaults["HTTP_AUTHORIZATION"] = f"Bearer {create_token(user_named('other'))}"
     ids["predictions"] = Prediction.objects.create(search=search).pk
+    ids["spaces"] = dataset.owner.spaces.create(name="own", kind="node").pk
     calls = [path for path in api.get_openapi_schema()["paths"] if "{pk}" in path]
     assert len(PAGES) > 10
     assert len(calls) > 4
     for route in PAGES + calls:
         path = re.sub(r"(\w+)/(<int:pk>|{pk})", lambda m: f"{m[1]}/{ids[m[1]]}", route)
+        path = path.replace("{number}", "0").replace("{topic}", "effects")
+        path = path.replace("<int:like>", str(search.pk))
         for method in ("GET", "POST", "PATCH", "DELETE"):
-            request = method, path, "{}", "application/json"
+            request = method, path, json.dumps(BODIES.get(route, {})), "application/json"
             assert other.generic(*request).status_code in (404, 405), request
             refused = stranger.generic(*request)
             assert refused.status_code in (401, 405) or refused.url.startswith("/sign-in/"), request
@@ -34,8 +43,20 @@ def test_nobody_else_reaches_a_persons_things(client, dataset):
         other.post("/api/searches", {"dataset": dataset.pk}, "application/json").status_code == 404
     )
     assert other.get("/api/searches").json() == other.get("/api/datasets").json() == {"items": []}
+    assert other.get(f"/api/searches/comparison?ids={search.pk}").status_code == 404
+    assert other.get(f"/searches/compare/?ids={search.pk}").status_code == 404
+    assert other.get("/api/spaces").json() == {"items": []}
     assert ".npz" not in other.get("/").text
     assert client.get(f"/api/searches/{search.pk}").json()["status"] == "queued"
+
+
+def test_a_page_may_call_the_api_but_another_site_may_not(dataset):
+    browser, search = Client(enforce_csrf_checks=True), services.launch(dataset, services.Plan())
+    browser.force_login(dataset.owner)
+    token = re.search(r'data-csrf="(\w+)"', browser.get("/").text)[1]
+    pause = f"/api/searches/{search.pk}/pause"
+    assert browser.post(pause).status_code == 403
+    assert browser.post(pause, headers={"X-CSRFToken": token}).json()["status"] == "paused"
 
 
 def test_a_link_signs_in_and_a_password_can_then_be_set(user):

@@ -6,10 +6,11 @@ from operator import methodcaller
 import pytest
 from django.utils import timezone
 
+from search.proposal import Proposal
 from webapp.jobs import queue
 from webapp.jobs.devices import Device
 from webapp.jobs.models import Job
-from webapp.searches import events, services, summary
+from webapp.searches import events, services, steering, summary, trials
 from webapp.searches.models import Run, Search
 from webapp.searches.plan import Plan
 
@@ -17,19 +18,23 @@ DEVICE = Device("cpu", 2, 2)
 
 
 def start():
-    job = queue.claim(Job.objects.all())
+    job = queue.claim(Job.objects.exclude(kind="insight"))
     return job, job and queue.holding(job, methodcaller("start", DEVICE)).arguments
 
 
 def succeed(job, arguments, score=None):
     result = None
     if job.kind == "propose":
-        result = {"layers": len(arguments["trials"])}
+        result = Proposal({"layers": len(arguments["trials"])})
     elif job.kind == "train":
         result = {"score": score, "loss": 0.5, "hits": b"\xff\xf0", "parameters": 1}
         result |= {"sampled": False, "marks": [score], "ending": "complete"}
     elif job.kind == "deliver":
-        result = {"validation": arguments["validation"], "test": 0.5, "members": [0]}
+        result = {
+            "validation": arguments["validation"],
+            "test": 0.5,
+            "members": [arguments["best"][0]],
+        }
     if "out" in arguments:
         arguments["out"].write_text(str(score))
     queue.finish(job, methodcaller("succeed", result))
@@ -57,8 +62,8 @@ def expire():
     queue.requeue_expired()
 
 
-def launch(dataset, trials, space="paper-node", **plan):
-    return services.launch(dataset, Plan(space, trials=trials, concurrency=1, **plan))
+def launch(dataset, budget, space="paper-node", **plan):
+    return services.launch(dataset, Plan(space, trials=budget, concurrency=1, **plan))
 
 
 @pytest.mark.parametrize(("full", "best"), [(0.9, 0.9), (0.1, 0.8), ("NaN", 0.8)])
@@ -106,7 +111,7 @@ def test_cancelling_revokes_running_work(dataset):
     search = launch(dataset, 3)
     succeed(*start())
     running = start()
-    services.cancel(search)
+    steering.cancel(search)
     with pytest.raises(queue.Revoked):
         succeed(*running, score=0.5)
     assert not Job.objects.exists()
@@ -178,15 +183,17 @@ def test_a_thrifty_search_resumes_reruns_and_offers_finalists_by_their_means(dat
     assert play(search, [0.8, 0.7, *[0.1] * 9, 0.9, 0.6, 0.3, 0.75, 0.2, 0.95], watch) == 0.9
     assert seen["starts"][11:] == ["0.8", "0.7", None, None, None, None]
     assert seen["others"] == [["0.7", "0.75", "0.95"], ["0.3", "0.2"]]
-    assert summary.reruns(search) == {0: [0.3, 0.2], 1: [0.75, 0.95]}
+    assert [row["reruns"] for row in trials.rows(search)[:3]] == [[0.3, 0.2], [0.75, 0.95], []]
 
 
-def test_only_the_finalists_checkpoints_are_kept(dataset, django_capture_on_commit_callbacks):
+def test_only_checkpoints_that_could_be_finalists_are_kept(
+    dataset, django_capture_on_commit_callbacks
+):
     search = launch(dataset, 20, "default")
     with django_capture_on_commit_callbacks(execute=True):
         for step in range(2 * 10):
             succeed(*start(), score=step // 2 % 7)
-    assert sorted(path.read_text() for path in search.folder.iterdir()) == ["5", "6"]
+    assert sorted(path.read_text() for path in search.folder.iterdir()) == list("23456")
 
 
 def test_a_search_goes_on_without_its_baselines(dataset):

@@ -9,7 +9,7 @@ from tests.samples import node_arrays, write_npz, write_tu
 from tests.webapp.test_loop import launch, play, start
 from webapp.accounts.services import user_named
 from webapp.datasets.services import adopt
-from webapp.searches import services, summary
+from webapp.searches import steering, summary
 
 NO_DATA = {"nodes": 0, "edges": 0}
 
@@ -29,7 +29,7 @@ def test_a_search_learns_from_its_owners_searches_on_other_data(user, dataset, t
     finished(user, read_dataset(tmp_path / "nodes.npz", DataOptions(split_seed=1)))
     search = launch(dataset, 2)
     assert summary.past(search) == [f"search {latest.pk}"]
-    services.delete(latest)
+    steering.delete(latest)
     assert start()[1]["past"] == [[[{"layers": 0}, 0.25], [{"layers": 1}, None]]]
 
 

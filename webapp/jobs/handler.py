@@ -14,6 +14,7 @@ HANDLERS = {
     "train": "webapp.searches.handlers:Train",
     "compare": "webapp.searches.handlers:Compare",
     "deliver": "webapp.searches.handlers:Deliver",
+    "insight": "webapp.searches.insights:Reflect",
     "predict": "webapp.predictions.handlers:Predict",
 }
 

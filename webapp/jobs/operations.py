@@ -9,12 +9,12 @@ from models_zoo.datasets import DataOptions, catalogue, progress, report, store
 from models_zoo.errors import NeedsInput
 from models_zoo.spreadsheet import write_csv
 from models_zoo.warmup import warm_up
-from webapp.jobs.searching import Searching
+from webapp.jobs.reflecting import Reflecting
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 20, 14
 
 
-class Operations(Searching):
+class Operations(Reflecting):
     def __init__(self, device: str, report: Callable[[Any], None]) -> None:
         super().__init__(device, report)
         warm_up(device)

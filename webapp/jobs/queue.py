@@ -10,7 +10,7 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from webapp.jobs.handler import Handler, handler_for
-from webapp.jobs.models import Job
+from webapp.jobs.models import Job, JobQuerySet
 
 MAX_LOSSES = 5
 T = TypeVar("T")
@@ -20,10 +20,14 @@ class Revoked(Exception):
     """The job was cancelled, or has gone to another worker."""
 
 
-def enqueue(kind: str, subject: int, scope: str, local: bool = False, urgent: bool = False) -> None:
+def enqueue(kind: str, subject: int, scope: str, **flags: bool) -> None:
     """Urgent jobs are short ones, for which a person or other jobs wait."""
-    Job.objects.create(kind=kind, subject=subject, scope=scope, local=local, urgent=urgent)
-    if not local:
+    if not Job.objects.create(kind=kind, subject=subject, scope=scope, **flags).local:
+        transaction.on_commit(nudge, robust=True)
+
+
+def hold(scope: str, held: bool) -> None:
+    for _ in range(Job.objects.filter(scope=scope).update(held=held) * (not held)):
         transaction.on_commit(nudge, robust=True)
 
 
@@ -33,21 +37,21 @@ def nudge() -> None:
     run_jobs.delay()
 
 
-def cancel(scope: str) -> None:
-    Job.objects.filter(scope=scope).delete()
+def cancel(scope: str, **which: object) -> None:
+    Job.objects.filter(scope=scope, **which).delete()
 
 
-def claim(jobs: QuerySet[Job]) -> Job | None:
-    while job := jobs.filter(lease=None).order_by("-urgent", "pk").first():
-        unclaimed = Job.objects.filter(pk=job.pk, attempt=job.attempt, lease=None)
-        if unclaimed.update(attempt=job.attempt + 1, lease=_new_lease()):
+def claim(jobs: JobQuerySet, worker: str = "") -> Job | None:
+    while job := jobs.queued().order_by("-urgent", "pk").first():
+        unclaimed = Job.objects.queued().filter(pk=job.pk, attempt=job.attempt)
+        if unclaimed.update(attempt=job.attempt + 1, lease=_new_lease(), worker=worker):
             job.attempt += 1
             return job
     return None
 
 
 def renew(job: Job) -> None:
-    if not _held(job).update(lease=_new_lease()):
+    if not _owned(job).update(lease=_new_lease()):
         raise Revoked
 
 
@@ -59,20 +63,20 @@ def holding(job: Job, action: Callable[[Handler], T]) -> T:
 
 @transaction.atomic
 def finish(job: Job, action: Callable[[Handler], None]) -> None:
-    if not _held(job).delete()[0]:
+    if not _owned(job).delete()[0]:
         raise Revoked
     action(handler_for(job))
 
 
 def release(job: Job) -> None:
     """Hand the job back through no fault of its own."""
-    _held(job).update(lease=None)
+    _owned(job).update(lease=None)
 
 
 def lose(job: Job, cause: str) -> None:
     """Queue the job again, unless it seems to be what kills its process."""
     if job.losses + 1 < MAX_LOSSES:
-        _held(job).update(lease=None, losses=F("losses") + 1)
+        _owned(job).update(lease=None, losses=F("losses") + 1)
     else:
         finish(job, lambda handler: handler.fail(f"{cause} That happened {MAX_LOSSES} times."))
 
@@ -83,7 +87,7 @@ def requeue_expired() -> None:
         lose(job, "The worker stopped answering.")
 
 
-def _held(job: Job) -> QuerySet[Job]:
+def _owned(job: Job) -> QuerySet[Job]:
     return Job.objects.filter(pk=job.pk, attempt=job.attempt, lease__isnull=False)
 
 

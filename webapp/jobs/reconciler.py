@@ -1,7 +1,6 @@
 """Each worker's watch: it says that the worker is alive, and recovers what others have lost."""
 
 import logging
-import os
 import socket
 from itertools import count
 
@@ -20,17 +19,16 @@ PRUNE_EVERY = 60
 
 
 def watch(slots: Slots) -> None:
-    name = f"{socket.gethostname()}:{os.getpid()}"
     _forget_the_dead()
     for round_ in count():
         try:
-            _reconcile(name, slots, prunes=round_ % PRUNE_EVERY == 0)
+            _reconcile(slots, prunes=round_ % PRUNE_EVERY == 0)
         except Exception:  # the database may be back by the next round
             logger.exception("Could not reconcile")
             close_old_connections()
         if slots.stopping.wait(INTERVAL):
             break
-    Worker.objects.filter(name=name).delete()
+    Worker.objects.filter(name=slots.name).delete()
 
 
 def _forget_the_dead() -> None:
@@ -42,11 +40,11 @@ def _forget_the_dead() -> None:
     Worker.objects.filter(name__startswith=here).exclude(name__in=names).delete()
 
 
-def _reconcile(name: str, slots: Slots, prunes: bool) -> None:
+def _reconcile(slots: Slots, prunes: bool) -> None:
     state = {"device": slots.device.name, "slots": slots.device.slots, "seen": timezone.now()}
-    Worker.objects.update_or_create(name=name, defaults=state)
+    Worker.objects.update_or_create(name=slots.name, defaults=state)
     queue.requeue_expired()
-    for _ in range(min(slots.idle, Job.objects.filter(local=False, lease=None).count())):
+    for _ in range(min(slots.idle, Job.objects.for_workers().queued().count())):
         queue.nudge()
     if prunes:
         broker.prune()

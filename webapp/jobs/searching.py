@@ -13,12 +13,14 @@ from models_zoo.blueprints import blueprint_type
 from models_zoo.datasets import Dataset, store
 from models_zoo.delivery import deliver
 from models_zoo.ensemble import Member
+from models_zoo.errors import TrainingError
 from models_zoo.limits import Limits
 from models_zoo.manifest import Provenance
 from models_zoo.run import Epoch
 from models_zoo.training import Trainer
 from search import Design, Space, Study, Trial
 from search.course import Course
+from search.proposal import Proposal
 from search.study import Exhausted
 from search.trial import Past
 from webapp.jobs.child import Checkpoint
@@ -41,7 +43,7 @@ class Searching:
         data: Path,
         limits: dict[str, Any],
         thrifty: bool,
-    ) -> Design | None:
+    ) -> Proposal | None:
         """None if no further design is within the limits."""
 
         def cost(design: Design) -> float:
@@ -60,7 +62,7 @@ class Searching:
         own = self._studies[key]
         own.trials = trials
         try:
-            return (own.ask(admits) if any(limits.values()) else own.ask()).design
+            return (own.ask(admits) if any(limits.values()) else own.ask()).proposal
         except Exhausted:
             return None
 
@@ -73,8 +75,11 @@ class Searching:
         deadline: float,
         share: float,
         start: Path | None,
+        limits: dict[str, Any],
         out: Path,
     ) -> dict[str, Any]:
+        """The limits are for a design that no proposal has checked."""
+
         def on_epoch(epoch: Epoch) -> None:
             self.report([epoch.number, round(epoch.loss, 5), epoch.score])
 
@@ -83,6 +88,8 @@ class Searching:
             blueprint_type(dataset.task).of(design),
             load_file(start) if start else None,
         )
+        if Limits(**limits).share(trainer, blueprint).max() > 1:
+            raise TrainingError("The design is over the search's limit on parameters or latency.")
         outcome = trainer.train(blueprint, course, seed, on_epoch, deadline, share, weights)
         runtime.free_memory()
         out.write_bytes(save(outcome.weights))

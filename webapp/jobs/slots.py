@@ -1,6 +1,8 @@
 """Runs jobs in training processes, one job in each at a time."""
 
 import logging
+import os
+import socket
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -10,13 +12,11 @@ from queue import LifoQueue
 from threading import Event
 from typing import Any
 
-from django.db.models import QuerySet
-
 from webapp.jobs import queue
 from webapp.jobs.child import Child, Died
 from webapp.jobs.devices import Device
 from webapp.jobs.handler import Handler
-from webapp.jobs.models import Job
+from webapp.jobs.models import Job, JobQuerySet
 
 logger = logging.getLogger(__name__)
 
@@ -31,6 +31,7 @@ class Stopping(Exception):
 class Slots:
     def __init__(self, device: Device) -> None:
         self.device = device
+        self.name = f"{socket.gethostname()}:{os.getpid()}"
         self.stopping = Event()
         # Last in, first out: a light load stays with the process that has its data.
         self._idle: LifoQueue[Slot] = LifoQueue()
@@ -41,11 +42,11 @@ class Slots:
     def idle(self) -> int:
         return self._idle.qsize()
 
-    def drain(self, jobs: QuerySet[Job]) -> None:
+    def drain(self, jobs: JobQuerySet) -> None:
         """Run those jobs in one slot until none is queued."""
         slot = self._idle.get()
         try:
-            while not self.stopping.is_set() and (job := queue.claim(jobs)):
+            while not self.stopping.is_set() and (job := queue.claim(jobs, self.name)):
                 with suppress(queue.Revoked):
                     slot.run(job)
         finally:

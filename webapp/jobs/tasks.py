@@ -9,6 +9,6 @@ from webapp.jobs.models import Job
 def run_jobs(task: Task) -> None:
     """A nudge names no job, so one that is lost, late or doubled does no harm."""
     try:
-        task.app.slots.drain(Job.objects.filter(local=False))
+        task.app.slots.drain(Job.objects.for_workers())
     finally:
         close_old_connections()

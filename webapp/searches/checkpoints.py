@@ -2,23 +2,42 @@
 
 from statistics import mean
 
+from django.db.models import Q, QuerySet
+
+from search.schedule import MAX_FINALISTS
 from webapp.jobs.child import Checkpoint
 from webapp.searches.models import Run, Search, Trial
 
 
-def tidy(search: Search, finalists: list[int]) -> None:
-    """Only the best trial's are needed, and the finalists' where they resume."""
-    needed = [search.ranked[0].number, *(finalists if search.schedule.resumes else [])]
-    spare = search.trials.exclude(checkpoint="").exclude(number__in=needed)
-    for name in spare.values_list("checkpoint", flat=True):
-        search.discard(name)
-    spare.update(checkpoint="")
+def tidy(search: Search) -> None:
+    """Keeps the best trial's and, where they resume, those that an extension could call on."""
+    needed = [*search.ranked.values_list("pk", flat=True)[:1]]
+    if search.schedule.resumes:
+        for order in (search.ranked, _by_warmup(search)):
+            needed += order.values_list("pk", flat=True)[:MAX_FINALISTS]
+    runs = Run.objects.filter(trial__search=search).exclude(trial__in=needed)
+    for rows in (search.trials.exclude(pk__in=needed), runs):
+        spare = rows.exclude(checkpoint="")
+        for name in spare.values_list("checkpoint", flat=True):
+            search.discard(name)
+        spare.update(checkpoint="")
+
+
+def names(search: Search) -> list[str]:
+    """Of the files without which the search cannot be extended."""
+    owners = search.trials.all(), Run.objects.filter(trial__search=search)
+    kept = [rows.exclude(checkpoint="").values_list("checkpoint", flat=True) for rows in owners]
+    return list(filter(None, [search.baselines, *kept[0], *kept[1]]))
 
 
 def offered(search: Search) -> tuple[Checkpoint, list[list[Checkpoint]]]:
     """The best one, and the others by trial, in the order of their mean validation scores."""
     best, groups = search.ranked[0], []
-    for trial in search.ranked.exclude(checkpoint=""):
+    finalists = list(
+        _by_warmup(search).values_list("pk", flat=True)[: search.schedule.finalist_count]
+    )
+    now_or_once = Q(pk__in=finalists) | Q(runs__full=True)
+    for trial in search.ranked.filter(now_or_once).exclude(checkpoint="").distinct():
         trainings: list[Trial | Run] = [trial, *trial.runs.exclude(checkpoint="").order_by("rerun")]
         names = [each.checkpoint for each in trainings if each != best]
         merit = search.sign * mean(each.score or 0 for each in trainings)
@@ -26,3 +45,8 @@ def offered(search: Search) -> tuple[Checkpoint, list[list[Checkpoint]]]:
     groups.sort(key=lambda group: -group[0])
     first = best.number, best.design, search.folder / best.checkpoint
     return first, [group for _, group in groups if group]
+
+
+def _by_warmup(search: Search) -> QuerySet[Trial]:
+    by_score = "-warmup_score" if search.sign > 0 else "warmup_score"
+    return search.ranked.order_by(by_score, "warmup_loss", "number")

@@ -9,8 +9,8 @@ from django.db import DatabaseError
 from webapp.searches import events
 from webapp.searches.models import Search
 
-BUSY_POLL, QUIET_POLL = 0.25, 1.0
-QUIET_AFTER = 240
+BUSY_POLL, QUIET_POLL = 0.08, 0.2
+QUIET_AFTER = 1000
 """Polls without news."""
 
 

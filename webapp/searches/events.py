@@ -4,15 +4,24 @@ from typing import Any
 
 from django.db.models import Max
 
-from webapp.searches.models import Event, Search
+from webapp.searches import trials
+from webapp.searches.models import Event, Search, Trial
 
 PAGE = 500
 
 
 def emit(search: Search, kind: str, **content: Any) -> None:
     """The caller holds the search's row lock, which puts numbers in the order of commits."""
-    last = search.events.aggregate(last=Max("seq"))["last"] or 0
-    Event.objects.create(search=search, seq=last + 1, content={"type": kind} | content)
+    Event.objects.create(search=search, seq=last(search) + 1, content={"type": kind} | content)
+
+
+def emit_trial(search: Search, kind: str, trial: Trial, **content: Any) -> None:
+    """With the trial's whole state, so that no listener need work that out."""
+    emit(search, kind, trial=trial.number, **content, state=trials.rows(search, [trial.number])[0])
+
+
+def last(search: Search) -> int:
+    return search.events.aggregate(last=Max("seq"))["last"] or 0
 
 
 def after(search_id: int, seq: int) -> list[dict[str, Any]]:

@@ -1,4 +1,7 @@
+from typing import Self
+
 from django import forms
+from django.http import QueryDict
 
 from search.strategies import STRATEGIES
 from webapp.searches.plan import MAX_PARAMETERS, MAX_SEED, MAX_TRIALS, Plan
@@ -31,6 +34,12 @@ class LaunchForm(forms.Form):
         label="Epochs of a warm-up", min_value=1, required=False, help_text="Empty: by the space."
     )
     full_epochs = forms.IntegerField(label="Epochs of full training", min_value=1, required=False)
+
+    @classmethod
+    def showing(cls, plan: Plan, data: QueryDict | None) -> Self:
+        initial = vars(plan) | {"minutes": plan.time_limit and plan.time_limit / 60}
+        initial["warmup_epochs"], initial["full_epochs"] = plan.epochs or (None, None)
+        return cls(data, initial=initial, label_suffix="")
 
     def usual(self) -> list[forms.BoundField]:
         return list(self)[:USUAL]

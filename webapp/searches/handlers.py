@@ -5,14 +5,14 @@ from typing import Any
 
 from django.utils import timezone
 
-from search import Design
+from search.proposal import Proposal
 from search.schedule import training_seed
 from webapp.jobs.child import Call
 from webapp.jobs.devices import Device
 from webapp.jobs.handler import Handler
 from webapp.jobs.models import Job
 from webapp.searches import checkpoints, loop
-from webapp.searches.events import emit
+from webapp.searches.events import emit, emit_trial
 from webapp.searches.models import Past, Run, Search, Status
 
 logger = logging.getLogger(__name__)
@@ -27,12 +27,15 @@ class SearchHandler(Handler):
     def fail(self, cause: str) -> None:
         loop.end(self.search, Status.FAILED, error=cause)
 
+    def _begin(self) -> None:
+        if self.search.status == Status.QUEUED:
+            loop.change(self.search, status=Status.RUNNING, started=timezone.now())
+
 
 class Propose(SearchHandler):
     def start(self, device: Device) -> Call:
         search = self.search
-        if search.status == Status.QUEUED:
-            loop.change(search, status=Status.RUNNING, started=timezone.now())
+        self._begin()
         study = {
             "space": search.space_document,
             "strategy": search.strategy,
@@ -51,11 +54,11 @@ class Propose(SearchHandler):
         }
         return Call("propose", arguments)
 
-    def succeed(self, design: Design | None) -> None:
-        if design is None:
+    def succeed(self, proposal: Proposal | None) -> None:
+        if proposal is None:
             loop.run_out(self.search)
         else:
-            loop.add_trial(self.search, design)
+            loop.add_trial(self.search, proposal)
         loop.advance(self.search)
 
 
@@ -68,9 +71,11 @@ class Train(SearchHandler):
 
     def start(self, device: Device) -> Call:
         search, run, schedule = self.search, self.run, self.search.schedule
+        self._begin()
         earlier = [] if run.full else loop.scores(search)[: self.trial.number]
         course = schedule.final(run.rerun) if run.full else schedule.warmup(earlier)
         resumes = schedule.resumes and run.full and not run.rerun
+        is_unchecked = self.trial.reason.get("basis") == "user" and not run.full
         run.epochs, run.device, run.started = 0, device.name, timezone.now()
         self._store(Status.RUNNING)
         self._emit("started", epochs=course.epochs, device=device.name)
@@ -85,6 +90,7 @@ class Train(SearchHandler):
             "deadline": loop.deadline(search),
             "share": share,
             "start": search.folder / self.trial.checkpoint if resumes else None,
+            "limits": search.limits if is_unchecked else {},
             "out": self.out,
         }
         return Call("train", arguments, threads=device.threads(share))
@@ -92,7 +98,7 @@ class Train(SearchHandler):
     def progress(self, reports: list[Any]) -> None:
         self.run.epochs, self.run.reported = reports[-1][0], timezone.now()
         self.run.save()
-        self._emit("epochs", points=reports)
+        emit(self.search, "epochs", trial=self.trial.number, stage=self.run.stage, points=reports)
 
     def succeed(self, result: dict[str, Any]) -> None:
         search, trial, run = self.search, self.trial, self.run
@@ -115,7 +121,7 @@ class Train(SearchHandler):
         self._store(Status.FINISHED)
         if spare:
             search.discard(spare)
-        checkpoints.tidy(search, [t.number for t in search.schedule.finalists(loop.scores(search))])
+        checkpoints.tidy(search)
         scores = {"score": run.score, "loss": loss, "trial_score": trial.score}
         self._emit("finished", **scores, sampled=result["sampled"], ending=result["ending"])
         loop.advance(search)
@@ -129,14 +135,14 @@ class Train(SearchHandler):
 
     def _store(self, status: Status) -> None:
         self.run.status, self.run.reported = status, timezone.now()
+        self.run.elapsed = self.search.seconds
         if not self.run.full:
             self.trial.status = status
         self.run.save()
         self.trial.save()
 
     def _emit(self, kind: str, **content: Any) -> None:
-        kind = kind if kind == "epochs" else f"trial_{kind}"
-        emit(self.search, kind, trial=self.trial.number, stage=self.run.stage, **content)
+        emit_trial(self.search, f"trial_{kind}", self.trial, stage=self.run.stage, **content)
 
 
 class Compare(SearchHandler):
@@ -197,6 +203,7 @@ class Deliver(SearchHandler):
             self.search,
             Status.FINISHED,
             test=assessment.pop("test"),
+            tests=self.search.tests + 1,
             assessment=assessment,
             **files,
         )

@@ -16,7 +16,7 @@ def run_here(search: Search, slots: Slots, on_tick: Callable[[], None]) -> None:
     with ThreadPoolExecutor(slots.idle) as pool:
         try:
             while jobs.exists():
-                if slots.idle and jobs.filter(lease=None).exists():
+                if slots.idle and jobs.queued().exists():
                     draining.add(pool.submit(slots.drain, jobs))
                 done, draining = wait(draining, POLL, FIRST_COMPLETED)
                 for future in done:

@@ -7,29 +7,53 @@ import numpy as np
 from django.utils import timezone
 
 import search as engine
+from search.graph import nearest
+from search.proposal import Proposal
 from webapp.jobs import queue
 from webapp.jobs.models import Job
-from webapp.searches.events import emit
-from webapp.searches.models import OPEN, Phase, Run, Search, Status, Trial
+from webapp.searches import checkpoints, insights
+from webapp.searches.events import emit, emit_trial
+from webapp.searches.models import ACTIVE, OPEN, Phase, Run, Search, Status, Trial
 
 EXPLORING_SHARE, EXPLORING_SHARE_WITH_RERUNS = 0.7, 0.5
 TRAINING_SHARE = 0.93
 """Of a time limit: when exploration ends, and when training does."""
 BASELINES_SHARE = 0.25
+NEAREST_AMONG = 300
+"""The latest trials, so that a long search does not slow down."""
 
 
 def advance(search: Search) -> None:
     """Queue whatever can start now."""
-    if search.is_open and search.phase == Phase.EXPLORING:
+    if search.status in ACTIVE and search.phase == Phase.EXPLORING:
         _explore(search)
-    if search.is_open and search.phase == Phase.FINALISTS:
+    if search.status in ACTIVE and search.phase == Phase.FINALISTS:
         _train_finalists(search)
 
 
-def add_trial(search: Search, design: engine.Design) -> None:
-    trial = Trial.objects.create(search=search, number=search.trials.count(), design=design)
-    emit(search, "proposed", trial=trial.number, design=design)
+def add_trial(search: Search, proposal: Proposal) -> Trial:
+    candidates = [design for design, _ in proposal.candidates]
+    first = max(0, search.trials.count() - NEAREST_AMONG)
+    latest = search.trials.filter(number__gte=first).order_by("number")
+    earlier = list(latest.values_list("design", flat=True))
+    space = engine.Space.from_dict(search.space_document)
+    places = nearest(space, [proposal.design, *candidates], earlier)
+    own, *others = (place if place is None else first + place for place in places)
+    trial = Trial(search=search, number=first + len(earlier), design=proposal.design)
+    trial.reason = {
+        "basis": proposal.basis,
+        "predicted": search.predicted(proposal.predicted),
+        "uncertainty": proposal.uncertainty,
+        "nearest": own,
+    }
+    trial.candidates = [
+        {"design": design, "predicted": search.predicted(merit), "nearest": other}
+        for (design, merit), other in zip(proposal.candidates, others, strict=True)
+    ]
+    trial.save()
     _enqueue(search, "train", Run.objects.create(trial=trial, full=False).pk)
+    emit_trial(search, "proposed", trial, design=trial.design, candidates=trial.candidates)
+    return trial
 
 
 def run_out(search: Search) -> None:
@@ -47,21 +71,28 @@ def change(search: Search, **state: Any) -> None:
     for name, value in state.items():
         setattr(search, name, value)
     search.save()
-    emit(search, "status", status=search.status, phase=search.phase, error=search.error or None)
+    budget, error = None if search.by_time else search.budget, search.error or None
+    emit(search, "status", status=search.status, phase=search.phase, budget=budget, error=error)
 
 
 def end(search: Search, status: Status, **state: Any) -> None:
     queue.cancel(search.scope)
     search.trials.filter(status__in=OPEN).update(status=Status.CANCELLED)
     Run.objects.filter(trial__search=search, status__in=OPEN).update(status=Status.CANCELLED)
-    change(search, status=status, ended=timezone.now(), **state)
-    search.discard("*", keeping=(search.model, search.single))
+    change(search, status=status, halted=search.halted or timezone.now(), **state)
+    may_go_on = checkpoints.names(search) if search.model else []
+    search.discard("*", keeping={search.model, search.single, *may_go_on})
 
 
 def deadline(search: Search, share: float = TRAINING_SHARE) -> float:
     if search.started is None or search.time_limit is None:
         return math.inf
-    return search.started.timestamp() + share * search.time_limit
+    return search.started.timestamp() + search.idle_seconds + share * search.time_limit
+
+
+def is_past_exploring(search: Search) -> bool:
+    share = EXPLORING_SHARE_WITH_RERUNS if search.schedule.resumes else EXPLORING_SHARE
+    return search.seconds >= share * (search.time_limit or math.inf)
 
 
 def deadline_of_baselines(search: Search) -> float:
@@ -79,7 +110,9 @@ def warmups(search: Search) -> list[engine.Trial]:
         merit = search.merit(trial.warmup_score)
         return engine.Trial(trial.number, trial.design, done, merit, hits)
 
-    return [known(trial) for trial in search.trials.order_by("number")]
+    return [
+        known(trial) for trial in search.trials.defer("candidates", "reason").order_by("number")
+    ]
 
 
 def scores(search: Search) -> list[engine.Trial]:
@@ -102,9 +135,8 @@ def scores(search: Search) -> list[engine.Trial]:
 def _explore(search: Search) -> None:
     trials, schedule = scores(search), search.schedule
     scored = any(trial.score is not None for trial in trials)
-    share = EXPLORING_SHARE_WITH_RERUNS if schedule.resumes else EXPLORING_SHARE
     # However short the time, the user is owed a model.
-    in_time = _now() < deadline(search, share) or not (scored or _exploring(search))
+    in_time = not is_past_exploring(search) or not (scored or _exploring(search))
     if not scored and _fails_alike(search):
         _give_up(search)
     elif in_time and schedule.may_propose(trials):
@@ -138,6 +170,8 @@ def _train_finalists(search: Search) -> None:
     if not _outstanding(search):
         change(search, phase=Phase.TESTING)
         _enqueue(search, "deliver", search.pk)
+        if search.dataset.owner_id is not None:
+            insights.refresh(search, "effects")
 
 
 def _fails_alike(search: Search) -> bool:
@@ -149,7 +183,8 @@ def _fails_alike(search: Search) -> bool:
 def _give_up(search: Search) -> None:
     failed = search.trials.filter(status=Status.FAILED).order_by("number")
     causes = " ".join(list(dict.fromkeys(failed.values_list("error", flat=True)))[:3])
-    end(search, Status.FAILED, error=f"Every trial failed. {causes}")
+    error = f"Every trial failed. {causes}" if causes else "Every trial was stopped."
+    end(search, Status.FAILED, error=error)
 
 
 def _outstanding(search: Search, **which: str) -> int:
@@ -161,8 +196,9 @@ def _exploring(search: Search) -> bool:
 
 
 def _enqueue(search: Search, kind: str, subject: int) -> None:
-    local = search.dataset.owner_id is None
-    queue.enqueue(kind, subject, search.scope, local, urgent=kind in ("propose", "deliver"))
+    local, held = search.dataset.owner_id is None, search.status == Status.PAUSED
+    urgent = kind in ("propose", "deliver")
+    queue.enqueue(kind, subject, search.scope, local=local, urgent=urgent, held=held)
 
 
 def _now() -> float:

@@ -13,6 +13,7 @@ from webapp.datasets.models import Dataset
 from webapp.errors import Refusal
 from webapp.folders import WithFolder
 
+MAX_NAME = 100
 WARMUP_EXAMPLES = 4096
 SMALL_VALIDATION, LARGE_TRAINING = 100, 20_000
 
@@ -20,12 +21,14 @@ SMALL_VALIDATION, LARGE_TRAINING = 100, 20_000
 class Status(models.TextChoices):
     QUEUED = "queued"
     RUNNING = "running"
+    PAUSED = "paused"
     FINISHED = "finished"
     CANCELLED = "cancelled"
     FAILED = "failed"
 
 
-OPEN = (Status.QUEUED, Status.RUNNING)
+ACTIVE = (Status.QUEUED, Status.RUNNING)
+OPEN = (*ACTIVE, Status.PAUSED)
 
 
 class Phase(models.TextChoices):
@@ -41,6 +44,9 @@ class SearchQuerySet(models.QuerySet["Search"]):
 
 class Search(WithFolder):
     dataset = models.ForeignKey(Dataset, models.PROTECT, related_name="searches")
+    name = models.CharField(max_length=MAX_NAME, blank=True)
+    origin = models.ForeignKey("Trial", models.SET_NULL, null=True, related_name="offshoots")
+    """The trial of another search whose design alone it trains."""
     space = models.JSONField()
     """Dimensions as a list of pairs: their order is part of a seed's meaning."""
     space_name = models.CharField(max_length=40, blank=True)
@@ -70,14 +76,25 @@ class Search(WithFolder):
     test = models.FloatField(null=True)
     assessment = models.JSONField(default=dict)
     """The delivered model's validation score, members and verdict."""
+    tests = models.PositiveIntegerField(default=0)
+    """How often it has scored the test part."""
+    estimate = models.FloatField(null=True)
+    """Its seconds on the reference machine, by which estimates learn how fast this one is."""
     created = models.DateTimeField(auto_now_add=True)
     started = models.DateTimeField(null=True)
-    ended = models.DateTimeField(null=True)
+    halted = models.DateTimeField(null=True)
+    """Since when it has been paused or over."""
+    idle_seconds = models.FloatField(default=0)
+    """For how long it was, before it went on."""
 
     objects = SearchQuerySet.as_manager()
 
     def get_absolute_url(self) -> str:
         return reverse("search", args=[self.pk])
+
+    @property
+    def title(self) -> str:
+        return self.name or f"Search {self.pk}"
 
     @property
     def space_document(self) -> dict[str, Any]:
@@ -91,9 +108,8 @@ class Search(WithFolder):
         if self.dataset.kind == "image":  # a few costly epochs leave nothing to stop or repeat
             return Schedule(*common, WARMUP_EXAMPLES)
         split = self.dataset.report["split"]
-        is_large = split["train"] > LARGE_TRAINING
-        is_small = split["valid"] < SMALL_VALIDATION and not is_large
-        return Thrifty(*common, WARMUP_EXAMPLES, is_small, is_large)
+        reruns = split["train"] <= LARGE_TRAINING and not self.origin_id
+        return Thrifty(*common, WARMUP_EXAMPLES, split["valid"] < SMALL_VALIDATION, reruns)
 
     @property
     def limits(self) -> dict[str, float | None]:
@@ -105,9 +121,10 @@ class Search(WithFolder):
 
     @property
     def seconds(self) -> float:
-        return (
-            ((self.ended or timezone.now()) - self.started).total_seconds() if self.started else 0
-        )
+        if not self.started:
+            return 0
+        passed = ((self.halted or timezone.now()) - self.started).total_seconds()
+        return max(0, passed - self.idle_seconds)
 
     @cached_property
     def sign(self) -> int:
@@ -117,6 +134,12 @@ class Search(WithFolder):
 
     def merit(self, score: float | None) -> float | None:
         return None if score is None else self.sign * score
+
+    def predicted(self, merit: float | None) -> float | None:
+        """A predicted merit as a score, of those that the metric can give."""
+        if merit is None:
+            return None
+        return min(max(merit, 0), 1) if self.sign > 0 else max(-merit, 0)
 
     @property
     def ranked(self) -> models.QuerySet["Trial"]:
@@ -151,6 +174,10 @@ class Trial(models.Model):
     search = models.ForeignKey(Search, models.CASCADE, related_name="trials")
     number = models.PositiveIntegerField()
     design = models.JSONField()
+    reason = models.JSONField(default=dict)
+    """Its `basis`, the `predicted` score, the `uncertainty`, and the `nearest` earlier trial."""
+    candidates = models.JSONField(default=list)
+    """Promising designs that were passed over for it."""
     status = models.CharField(max_length=20, choices=Status, default=Status.QUEUED)
     score = models.FloatField(null=True)
     """The best validation score of its warm-up and its full training."""
@@ -164,7 +191,7 @@ class Trial(models.Model):
     """A bit for each validation example, set if the warm-up got it right."""
     marks = models.JSONField(default=list)
     ending = models.CharField(max_length=20, blank=True)
-    """How its warm-up ended: complete, stalled, hopeless or late."""
+    """How its warm-up ended: complete, stalled, hopeless, late or stopped."""
     parameters = models.BigIntegerField(null=True)
     sampled = models.BooleanField(default=False)
     """Whether it trained on sampled neighbourhoods, as it did not fit the device whole."""
@@ -172,15 +199,6 @@ class Trial(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint("search", "number", name="one_trial_a_number")]
-
-    @property
-    def training(self) -> str:
-        for run in self.runs.all():
-            if run.stage == "full":
-                return "full" if run.status == Status.FINISHED else f"full ({run.status})"
-        return {"stalled": "converged", "hopeless": "stopped early", "late": "out of time"}.get(
-            self.ending, "warm-up"
-        )
 
 
 class Run(models.Model):
@@ -197,10 +215,16 @@ class Run(models.Model):
     device = models.CharField(max_length=20, blank=True)
     started = models.DateTimeField(null=True)
     reported = models.DateTimeField(null=True)
+    elapsed = models.FloatField(null=True)
+    """The search's seconds when it ended."""
 
     @property
     def stage(self) -> str:
-        return f"rerun-{self.rerun}" if self.rerun else "full" if self.full else "warmup"
+        return stage_of(self.full, self.rerun)
+
+
+def stage_of(full: bool, rerun: int) -> str:
+    return f"rerun-{rerun}" if rerun else "full" if full else "warmup"
 
 
 class Event(models.Model):
@@ -210,3 +234,34 @@ class Event(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint("search", "seq", name="one_event_a_seq")]
+
+
+class Insight(models.Model):
+    """The latest that a worker has worked out on one topic."""
+
+    search = models.ForeignKey(Search, models.CASCADE, related_name="insights")
+    topic = models.CharField(max_length=20)
+    trial = models.IntegerField(default=-1)
+    """The number of the one that an explanation is of."""
+    basis = models.PositiveIntegerField(default=0)
+    """How many results it rests on or, for a topic of the model, which delivery."""
+    coming_basis = models.PositiveIntegerField(default=0)
+    content = models.JSONField(default=dict)
+    error = models.TextField(blank=True)
+    started = models.DateTimeField(null=True)
+    seconds = models.FloatField(default=0)
+    total_seconds = models.FloatField(default=0)
+
+    class Meta:
+        constraints = [models.UniqueConstraint("search", "topic", "trial", name="one_insight")]
+
+
+class SavedSpace(models.Model):
+    owner = models.ForeignKey(User, models.CASCADE, related_name="spaces")
+    name = models.CharField(max_length=40)
+    kind = models.CharField(max_length=20)
+    text = models.TextField()
+    """YAML, which keeps the order of the dimensions."""
+
+    class Meta:
+        constraints = [models.UniqueConstraint("owner", "name", name="one_space_a_name")]

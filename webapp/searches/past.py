@@ -20,7 +20,7 @@ def own(dataset: Dataset) -> dict[str, Results]:
     """
     if dataset.owner is None:
         return {}
-    finished = Search.objects.owned_by(dataset.owner).filter(status=Status.FINISHED)
+    finished = Search.objects.owned_by(dataset.owner).filter(status=Status.FINISHED, budget__gt=1)
     seen, found = [signature(dataset.report)], list[Search]()
     for search in finished.order_by("-pk")[:LOOKED_AT]:
         data = signature(search.dataset.report)

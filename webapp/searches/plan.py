@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from models_zoo.spaces import epochs_for, space_for
 from search import Space, SpaceError, strategies
 from search.study import with_room_for
+from webapp.searches.models import MAX_NAME
 
 MAX_TRIALS = 10_000
 MAX_EPOCHS = 100_000
@@ -31,6 +32,7 @@ class Plan:
     """In milliseconds."""
     past: bool = True
     """Whether it learns from earlier searches."""
+    name: str = ""
 
     @property
     def is_thrifty(self) -> bool:
@@ -72,3 +74,10 @@ class Plan:
         """The more trials are pending, the less each proposal knows, so the budget caps it."""
         trials = MAX_TRIALS if self.trials is None else self.trials
         return self.concurrency or min(slots, max(2, trials // 6), trials)
+
+
+def checked_name(name: str) -> str:
+    name = " ".join(name.split())
+    if len(name) > MAX_NAME or not name.isprintable():
+        raise SpaceError(f"A name has up to {MAX_NAME} characters, all printable.")
+    return name

@@ -1,6 +1,8 @@
 import re
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.models import User
@@ -8,16 +10,18 @@ from django.db import transaction
 
 from models_zoo.datasets import demo
 from models_zoo.machine import main_memory
+from models_zoo.spaces import epochs_for, preset_or_document
 from search import Space, SpaceError, strategies
+from search.insight.narrowing import narrowed
+from search.trial import Results
 from webapp.datasets import services as datasets
 from webapp.datasets.models import Dataset
 from webapp.errors import Refusal
-from webapp.jobs import queue
 from webapp.jobs.devices import Device
 from webapp.jobs.models import Worker
-from webapp.searches import loop, past
-from webapp.searches.models import Past, Search, Status
-from webapp.searches.plan import Plan
+from webapp.searches import estimates, loop, past, saved_spaces
+from webapp.searches.models import MAX_NAME, Past, Search, Status, Trial
+from webapp.searches.plan import Plan, checked_name
 
 LARGE_GRAPH = 100_000
 """From this many nodes, two threads do four fifths of two trials' work in half the memory."""
@@ -34,45 +38,93 @@ def usable_slots(slots: int, dataset: Dataset) -> int:
     return max(1, min(slots, main_memory() // (4 * dataset.arrays_path.stat().st_size)))
 
 
-def launch(dataset: Dataset, plan: Plan, slots: int | None = None) -> Search:
-    """`slots` are those of the workers by default."""
+def planned(dataset: Dataset, plan: Plan, slots: int | None = None) -> Search:
+    """Checked, but not stored. `slots` are those of the workers by default."""
+    if dataset.status != Dataset.Status.READY:
+        raise Refusal(f"The data set is not ready. {dataset.error or 'It is still being read.'}")
+    space_name = plan.space if isinstance(plan.space, str) else ""
+    plan = replace(plan, space=saved_spaces.resolved(dataset.owner, plan.space))
+    space = plan.checked_space(dataset.kind)
+    if dataset.owner_id is not None:
+        _refuse_paths(space)
     slots = slots or Worker.objects.alive().slots() or Device.named("cpu").slots
-    with transaction.atomic():
-        dataset = Dataset.objects.select_for_update().get(pk=dataset.pk)
-        if dataset.status != Dataset.Status.READY:
-            raise Refusal(
-                f"The data set is not ready. {dataset.error or 'It is still being read.'}"
-            )
-        checked = plan.checked_space(dataset.kind)
-        if dataset.owner_id is not None:
-            _refuse_paths(checked)
-        space, (warmup_epochs, full_epochs) = (
-            checked.to_dict(),
-            plan.epochs_for(dataset.kind, checked),
-        )
-        search = Search(
-            dataset=dataset,
-            space=space | {"dimensions": list(space["dimensions"].items())},
-            space_name=plan.space if isinstance(plan.space, str) else "",
-            strategy=plan.strategy,
-            budget=plan.budget_for(checked),
-            by_time=plan.trials is None,
-            thrifty=plan.is_thrifty,
-            max_parameters=plan.max_parameters,
-            max_latency=plan.max_latency,
-            seed=plan.seed,
-            warmup_epochs=warmup_epochs,
-            full_epochs=full_epochs,
-            time_limit=plan.time_limit,
-            concurrency=plan.concurrency_for(usable_slots(slots, dataset)),
-        )
-        search.folder.mkdir()
-        loop.change(search)
-        known = {}
-        if plan.past and strategies.entry(plan.strategy).remembers:
-            known = (past.shipped(dataset) if plan.is_thrifty else {}) | past.own(dataset)
-        Past.objects.create(search=search, sources=list(known), results=list(known.values()))
-        loop.advance(search)
+    warmup_epochs, full_epochs = plan.epochs_for(dataset.kind, space)
+    return Search(
+        dataset=dataset,
+        name=checked_name(plan.name),
+        space=_stored(space),
+        space_name=space_name,
+        strategy=plan.strategy,
+        budget=plan.budget_for(space),
+        by_time=plan.trials is None,
+        thrifty=plan.is_thrifty,
+        max_parameters=plan.max_parameters,
+        max_latency=plan.max_latency,
+        seed=plan.seed,
+        warmup_epochs=warmup_epochs,
+        full_epochs=full_epochs,
+        time_limit=plan.time_limit,
+        concurrency=plan.concurrency_for(usable_slots(slots, dataset)),
+    )
+
+
+@transaction.atomic
+def launch(dataset: Dataset, plan: Plan, slots: int | None = None) -> Search:
+    dataset = Dataset.objects.select_for_update().get(pk=dataset.pk)
+    search, known = planned(dataset, plan, slots), {}
+    if plan.past and strategies.entry(plan.strategy).remembers:
+        known = (past.shipped(dataset) if search.thrifty else {}) | past.own(dataset)
+    return _begin(search, known)
+
+
+@transaction.atomic
+def launch_alone(trial: Trial) -> Search:
+    """A search of that one design, on the schedule of the trial's own."""
+    parent = Search.objects.select_for_update().get(pk=trial.search_id)
+    if earlier := trial.offshoots.exclude(status__in=(Status.CANCELLED, Status.FAILED)).first():
+        return earlier
+    space = {"dimensions": {name: {"choice": [value]} for name, value in trial.design.items()}}
+    name = f"Trial {trial.number} of {parent.title}"[:MAX_NAME]
+    epochs = parent.warmup_epochs, parent.full_epochs
+    search = planned(
+        parent.dataset, Plan(space, "random", 1, parent.seed, epochs=epochs, name=name)
+    )
+    search.origin, search.thrifty = trial, parent.thrifty
+    return _begin(search, {})
+
+
+def plan_like(search: Search, narrow: bool = False) -> Plan:
+    """With `narrow`, on the part of its space that holds its best designs."""
+    kind, space = search.dataset.kind, Space.from_dict(search.space_document)
+    usual, epochs = (
+        epochs_for(kind, space, search.thrifty),
+        (search.warmup_epochs, search.full_epochs),
+    )
+    if narrow:
+        space = narrowed(space, list(search.ranked.values_list("design", flat=True)))
+    return Plan(
+        space=preset_or_document(kind, space),
+        strategy=search.strategy,
+        trials=None if search.by_time else int(min(search.budget, space.size)),
+        seed=search.seed,
+        time_limit=search.time_limit,
+        epochs=None if epochs == usual else epochs,
+        max_parameters=search.max_parameters,
+        max_latency=search.max_latency,
+    )
+
+
+def _stored(space: Space) -> dict[str, Any]:
+    document = space.to_dict()
+    return document | {"dimensions": list(document["dimensions"].items())}
+
+
+def _begin(search: Search, known: dict[str, Results]) -> Search:
+    search.estimate = estimates.on_reference(search)
+    search.folder.mkdir()
+    loop.change(search)
+    Past.objects.create(search=search, sources=list(known), results=list(known.values()))
+    loop.advance(search)
     return search
 
 
@@ -96,18 +148,3 @@ def launch_demo(owner: User) -> Search:
             path.write_bytes(demo.digits_npz())
             dataset = datasets.adopt(owner, DEMO_NAME, read_dataset(path))
     return launch(dataset, Plan(trials=DEMO_TRIALS, seed=dataset.searches.count()))
-
-
-@transaction.atomic
-def cancel(search: Search) -> Search:
-    search = Search.objects.select_for_update().get(pk=search.pk)
-    if search.is_open:
-        loop.end(search, Status.CANCELLED)
-    return search
-
-
-@transaction.atomic
-def delete(search: Search) -> None:
-    for row in (*search.predictions.all(), search):
-        queue.cancel(row.scope)
-        row.delete()

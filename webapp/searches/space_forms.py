@@ -8,7 +8,7 @@ from django.http import QueryDict
 from models_zoo import spaces
 from models_zoo.blueprints import Blueprint, Setting, blueprint_type
 from search import Space, SpaceError
-from webapp.filters import spelled
+from search.dimensions import spelled
 from webapp.searches import space_text
 
 Document = dict[str, Any]
@@ -38,10 +38,7 @@ class SpaceForm(forms.Form):
 
     @property
     def choice(self) -> str | Document:
-        """A preset's name while it is unchanged, so that a seed means the same as in a command."""
-        document = self.space.to_dict()
-        presets = spaces.presets_for(self.task).items()
-        return next((name for name, space in presets if space.to_dict() == document), document)
+        return spaces.preset_or_document(self.task, self.space)
 
 
 class YamlForm(SpaceForm):
@@ -136,14 +133,20 @@ def posted(task: str, data: QueryDict) -> SpaceForm:
     return (YamlForm if data.get("mode") == "yaml" else FieldsForm)(task, data)
 
 
+def showing(task: str, space: Space, mode: str = "fields") -> SpaceForm:
+    """In that editor if it can express the space, and otherwise as YAML."""
+    fields = FieldsForm.showing(task, space)
+    if mode == "fields" and fields.is_valid() and fields.space.to_dict() == space.to_dict():
+        return fields
+    return YamlForm.showing(task, space)
+
+
 def switched(form: SpaceForm) -> SpaceForm:
     """The other editor, unless that would lose something."""
     if not form.is_valid():
         return form
-    if isinstance(form, FieldsForm):
-        return YamlForm.showing(form.task, form.space)
-    fields = FieldsForm.showing(form.task, form.space)
-    if fields.is_valid() and fields.space.to_dict() == form.space.to_dict():
-        return fields
+    other = showing(form.task, form.space, "yaml" if form.mode == "fields" else "fields")
+    if other.mode != form.mode:
+        return other
     form.add_error(None, "The fields cannot express this space, so it stays as YAML.")
     return form

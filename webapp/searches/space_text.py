@@ -5,7 +5,7 @@ from typing import Any
 
 from models_zoo.blueprints import Setting
 from search import SpaceError
-from webapp.filters import spelled
+from search.dimensions import spelled
 
 RANGE = re.compile(r"(\S+?)\s*(?:\.\.+|\sto\s)\s*(\S+)(\s+log)?", re.IGNORECASE)
 RULE = re.compile(r"\s*(\w+)\s*(<=|>=|==|!=|<|>|=)\s*(\S+)\s*")

@@ -1,18 +1,41 @@
 """A search in figures, the same for the page, the API and the command."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Self
 
-from django.db.models import Sum
+from django.db.models import Q, Sum
 
+from models_zoo.durations import warmup_share
+from webapp.jobs.waiting import why_waiting
 from webapp.searches.models import OPEN, Past, Run, Search, Status
+
+
+def described(search: Search) -> dict[str, Any]:
+    settings = "name", "status", "strategy", "seed", "concurrency", "warmup_epochs", "full_epochs"
+    limits = "time_limit", "max_parameters", "max_latency"
+    return {
+        "id": search.pk,
+        "dataset": search.dataset_id,
+        **{name: getattr(search, name) for name in (*settings, *limits)},
+        "phase": search.phase if search.is_open else None,
+        "waiting": why_waiting(search.scope) or None,
+        "error": search.error or None,
+        "space": search.space_document,
+        "budget": None if search.by_time else search.budget,
+        "past": past(search),
+        "tests": search.tests,
+    } | result(search)
 
 
 def result(search: Search) -> dict[str, Any]:
     best, runs = search.best, Run.objects.filter(trial__search=search)
     assessment = search.assessment
+    # During an extension, the best trial may have overtaken the model that was delivered.
+    winner = (
+        search.trials.get(number=members[0]) if (members := assessment.get("members", [])) else best
+    )
+    ended = Q(status__in=(Status.FINISHED, Status.FAILED)) | Q(ending="stopped")
     spans = runs.exclude(started=None).order_by("started").values_list("started", "reported")
     return {
         "metric": search.dataset.report["metric"],
@@ -21,25 +44,16 @@ def result(search: Search) -> dict[str, Any]:
         "interval": assessment.get("interval"),
         "baselines": assessment.get("baselines", {}),
         "verdict": assessment.get("sentence"),
-        "members": assessment.get("members", []),
+        "members": members,
         "parameters": assessment.get("parameters"),
-        "design": best.design if best else None,
-        "trials": search.trials.filter(status__in=(Status.FINISHED, Status.FAILED)).count(),
+        "design": winner and winner.design,
+        "trials": search.trials.filter(ended).count(),
         "failed": search.trials.filter(status=Status.FAILED).count(),
         "sampled": search.trials.filter(sampled=True).count(),
         "seconds": round(search.seconds, 3),
         "epochs": runs.aggregate(total=Sum("epochs"))["total"] or 0,
         "training_seconds": round(_covered(list(spans)), 3),
     }
-
-
-def reruns(search: Search) -> defaultdict[int, list[float]]:
-    """Their validation scores, by trial."""
-    runs = Run.objects.filter(trial__search=search, rerun__gt=0).exclude(score=None)
-    found: defaultdict[int, list[Any]] = defaultdict(list)
-    for number, score in runs.order_by("rerun").values_list("trial__number", "score"):
-        found[number].append(score)
-    return found
 
 
 def past(search: Search) -> list[str]:
@@ -69,12 +83,15 @@ class Progress:
         length = {False: schedule.warmup_epochs, True: schedule.usual_full_epochs}
         runs = Run.objects.filter(trial__search=search).values_list("full", "status", "epochs")
         unended = (*OPEN, Status.CANCELLED)
+        weight = {False: warmup_share(search.dataset.report, schedule), True: 1}
         done = sum(
-            min(epochs, length[full]) if status in unended else length[full]
+            weight[full] * (min(epochs, length[full]) if status in unended else length[full])
             for full, status, epochs in runs
         )
-        share = done / (search.budget * length[False] + schedule.final_count * length[True])
+        warmup = weight[False] * length[False]
+        share = done / (search.budget * warmup + schedule.final_count * length[True])
         if search.time_limit:
             share = max(share, min(seconds / search.time_limit, 1))
-        known = search.is_open and done >= length[False]
+        known = search.is_open and done >= warmup
+        share = min(share, 1)  # an extension may have more finalists than one search
         return cls(share, seconds * (1 - share) / share if known else None)

@@ -1,13 +1,9 @@
 const RETRY_MS = 1000;
 
 /** Hands on each event of a search once and in order, across dropped connections. */
-export function follow(path, { onEvent, onConnection }) {
-  let cursor = 0;
-  let socket;
-  let stopped = false;
-
+export function follow(path, cursor, { onEvent, onConnection }) {
   function connect() {
-    socket = new WebSocket(`${location.origin.replace(/^http/, "ws")}${path}?after=${cursor}`);
+    const socket = new WebSocket(`${location.origin.replace(/^http/, "ws")}${path}?after=${cursor}`);
     socket.onopen = () => onConnection(true);
     socket.onmessage = (message) => {
       const event = JSON.parse(message.data);
@@ -15,15 +11,10 @@ export function follow(path, { onEvent, onConnection }) {
       onEvent(event);
     };
     socket.onclose = () => {
-      if (stopped) return;
       onConnection(false);
       setTimeout(connect, RETRY_MS);
     };
   }
 
   connect();
-  return () => {
-    stopped = true;
-    socket.close();
-  };
 }

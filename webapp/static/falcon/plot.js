@@ -1,4 +1,10 @@
 export const colour = (name) => getComputedStyle(document.body).getPropertyValue(`--${name}`);
+export const seriesColour = (place) => colour("series").split(" ").at(place % 7);
+export const scoreScale = () => [[0, colour("worst")], [1, colour("best")]];
+
+/** Plotly would read tags and entities in a user's text. */
+export const asText = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;");
+export const titled = (text, more) => ({ title: { text: asText(text), standoff: 10 }, ...more });
 
 /** Draws, or redraws, a chart in the colours of the page. */
 export function plot(target, traces, xaxis, yaxis, more) {
@@ -15,5 +21,5 @@ export function plot(target, traces, xaxis, yaxis, more) {
     uirevision: "keep the reader's zoom",
     ...more,
   };
-  Plotly.react(target, traces, layout, { displayModeBar: false, responsive: true });
+  return Plotly.react(target, traces, layout, { displayModeBar: false, responsive: true, showTips: false });
 }

@@ -1,11 +1,9 @@
-import { colour, plot } from "./plot.js";
+import { onThemeChange, read } from "falcon/dom.js";
+import { asText, colour, plot } from "falcon/plot.js";
 
-const read = (id) => JSON.parse(document.getElementById(id).textContent);
 const PARTS = { train: ["Training", "accent"], valid: ["Validation", "highlight"], test: ["Test", "faint"] };
 const MAX_CLASSES = 40;
 
-/** Plotly would read tags and entities in a user's text. */
-const asText = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;");
 const shortened = (text) => asText(text.length > 26 ? `${text.slice(0, 25)}…` : text);
 
 function drawClasses(target, rows) {
@@ -43,4 +41,4 @@ function drawAll() {
 }
 
 drawAll();
-matchMedia("(prefers-color-scheme: dark)").addEventListener("change", drawAll);
+onThemeChange(drawAll);

@@ -12,14 +12,15 @@ from tqdm import tqdm
 
 from models_zoo import spaces
 from search import SpaceError
+from search.dimensions import spelled
 from webapp import commands
 from webapp.datasets import services as datasets
 from webapp.datasets.arguments import add_data_arguments, read_data
 from webapp.errors import Refusal
-from webapp.filters import score, spelled
+from webapp.filters import score
 from webapp.jobs.devices import Device
 from webapp.jobs.slots import Slots
-from webapp.searches import services, summary
+from webapp.searches import services, steering, summary
 from webapp.searches.local import run_here
 from webapp.searches.models import Search
 from webapp.searches.plan import Plan
@@ -63,7 +64,7 @@ class Command(commands.Command):
             commands.check_output(path, inputs=[options["path"]])
         if out and single and out.resolve() == single.resolve():
             raise Refusal("--out and --single must name different files.")
-        given = {field.name: options[field.name] for field in fields(Plan)}
+        given = {field.name: options[field.name] for field in fields(Plan) if field.name in options}
         plan = replace(Plan(**given), space=_space(options["space"]))
         device = Device.named(options["device"])
         # Started first, the training processes import torch while the data is read.
@@ -83,7 +84,7 @@ class Command(commands.Command):
             if single:
                 self._keep(search, search.single or search.model, single)
         finally:
-            services.delete(search)
+            steering.delete(search)
             datasets.delete(dataset)
         if sampled := result["sampled"]:
             self.stderr.write(

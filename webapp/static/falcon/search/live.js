@@ -1,0 +1,58 @@
+/** Keeps the page up to date with its search. */
+import { byId } from "falcon/dom.js";
+import { follow } from "falcon/feed.js";
+import "falcon/search/own_design.js";
+import "falcon/search/page.js";
+import { outdate } from "falcon/search/panels.js";
+import { apply, bestOf, get, isOpen, search } from "falcon/search/state.js";
+import { scoreText } from "falcon/search/words.js";
+
+const [CLOCK_MS, PROMPT_MS] = [2000, 20];
+const page = byId("search").dataset;
+let online = true;
+let timer;
+
+function refreshIn(delay) {
+  clearTimeout(timer);
+  timer = setTimeout(refresh, delay);
+}
+
+/** The clock, the workers and the reason for waiting change without events. */
+function refresh() {
+  if (isOpen()) refreshIn(CLOCK_MS);
+  const url = `${page.live}?status=${byId("status").textContent}`;
+  if (online && !document.hidden) htmx.ajax("GET", url, { source: "#search", swap: "none" }).then(showFigures, () => {});
+}
+
+/** These two cannot wait for the clock. */
+function showFigures() {
+  if (!isOpen()) return;
+  const isOver = ({ status, ending }) => ["finished", "failed"].includes(status) || ending === "stopped";
+  byId("trials").textContent = search.trials.filter(isOver).length;
+  if (!search.members.length) byId("validation-score").textContent = scoreText(bestOf()?.score);
+}
+
+/** An end cancels trials, and settles the ensemble, without an event for each. */
+async function conclude() {
+  const { trials, members, status } = await get("snapshot");
+  if (status === search.status) Object.assign(search, { trials, members });
+  outdate();
+}
+
+follow(page.socket, search.seq, {
+  onEvent(event) {
+    apply(event);
+    if (event.state) showFigures();
+    outdate(event.state ? "trials" : event.points ? "curves" : "status");
+    if (event.type !== "status") return;
+    refreshIn(PROMPT_MS);
+    if (!isOpen()) conclude();
+  },
+  onConnection(open) {
+    online = open;
+    byId("offline").hidden = open;
+  },
+});
+
+refreshIn(byId("status").textContent === search.status ? CLOCK_MS : PROMPT_MS);
+document.addEventListener("visibilitychange", refresh);

@@ -19,6 +19,8 @@ from webapp.searches.sentences import sentences
 Topic = Literal["effects", "embeddings", "explanation", "latency", "diagnosis"]
 FIRST_SECONDS = {"effects": 0.2, "embeddings": 3, "explanation": 3, "latency": 1.5, "diagnosis": 3}
 """About what each takes, until it has been timed."""
+GROWTH = 1.5
+"""With more results, each takes longer than it did the last time."""
 ALLOWANCE = 0.03
 """While a search trains, the share of its time so far that all its insight may have taken."""
 LEAST_RESULTS = 5
@@ -77,7 +79,7 @@ def _is_affordable(search: Search, insight: Insight) -> bool:
     spent = search.insights.aggregate(total=Sum("total_seconds"))["total"]
     queued = Job.objects.filter(scope=scope(search)).values("subject")
     coming = [*Insight.objects.filter(pk__in=queued), insight]
-    spent += sum(each.seconds or FIRST_SECONDS[each.topic] for each in coming)
+    spent += sum(GROWTH * each.seconds or FIRST_SECONDS[each.topic] for each in coming)
     return spent <= ALLOWANCE * search.seconds
 
 

@@ -1,13 +1,20 @@
-/** Plotly takes most of a second to start, so it is loaded once the rest of the page works. */
+/** Plotly holds the page up for as much as a second as it starts, so that waits until a chart is in view. */
 import { byId, html } from "falcon/dom.js";
 import { plot } from "falcon/plot.js";
 import { words } from "falcon/search/words.js";
 
-let loading;
+const UNSEEN_MS = 2000;
+let wanted;
+let turn = new Promise((resolve) => (wanted = resolve)).then(
+  () => new Promise((onload, onerror) => document.head.append(html("script", { src: byId("plotly").href, onload, onerror }))),
+);
+const watcher = new IntersectionObserver((entries) => entries.some((entry) => entry.isIntersecting) && wanted());
+setTimeout(wanted, UNSEEN_MS);
 
+/** Charts take turns, and the reader gets one between any two. */
 export async function chart(target, ...rest) {
-  loading ??= new Promise((onload, onerror) => document.head.append(html("script", { src: byId("plotly").href, onload, onerror })));
-  await loading;
+  watcher.observe(target);
+  await (turn = turn.then(() => new Promise((resolve) => setTimeout(resolve, 20))));
   return plot(target, ...rest);
 }
 

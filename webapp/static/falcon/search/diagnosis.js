@@ -14,7 +14,7 @@ export function drawDiagnosis({ confusion, roc, residuals, mistakes }) {
   const traces = roc.map(({ name, area, x, y }, n) => ({ name: `${asText(name.slice(0, 24))} (${area.toFixed(3)})`, x, y, mode: "lines", line: { color: seriesColour(n) } }));
   const chance = { x: [0, 1], y: [0, 1], mode: "lines", line: { color: colour("faint"), dash: "dot" }, showlegend: false, hoverinfo: "skip" };
   const legend = { x: 1, xanchor: "right", y: 0, yanchor: "bottom", bgcolor: colour("card") };
-  return chart("fit", [chance, ...traces], titled("False positive rate"), titled("True positive rate"), { legend, showlegend: true });
+  return chart(byId("fit"), [chance, ...traces], titled("False positive rate"), titled("True positive rate"), { legend, showlegend: true });
 }
 
 /** Shaded by the share of the true class. */
@@ -37,7 +37,7 @@ function drawResiduals(series) {
   const { name, x, y } = series[choice.selectedIndex];
   const trace = { x, y, mode: "markers", marker: { color: colour("accent"), opacity: 0.6 }, hovertemplate: "%{x:.4g}: %{y:+.4g}<extra></extra>" };
   const yaxis = titled("Actual less predicted", { zeroline: true, zerolinecolor: colour("faint") });
-  return chart("fit", [trace], titled(`Predicted ${name.length > 24 ? "value" : name}`), yaxis);
+  return chart(byId("fit"), [trace], titled(`Predicted ${name.length > 24 ? "value" : name}`), yaxis);
 }
 
 function listed(mistakes) {

@@ -39,5 +39,5 @@ export function drawImportance({ importance, history, sentences }) {
   });
   const leading = names.sort((a, b) => importance[b] - importance[a]).slice(0, TRACED);
   const yaxis = titled("Share", { tickformat: ".0%", rangemode: "tozero" });
-  return chart("history", leading.map(trace), titled("Scored trials so far"), yaxis, { showlegend: true });
+  return chart(byId("history"), leading.map(trace), titled("Scored trials so far"), yaxis, { showlegend: true });
 }

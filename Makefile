@@ -1,13 +1,18 @@
 PYTHON ?= python3
 BIN := .venv/bin
+LAB_TESTS := tests/webapp tests/system -m "not embedded"
 
-.PHONY: run test lint install constraints
+.PHONY: run test test-lab lint install constraints
 
 run: install
 	$(BIN)/falcon-automl serve $(ARGS)
 
 test: lint
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
+
+# The web application's tests again, on servers of PostgreSQL, Redis and S3 that they start.
+test-lab: install
+	FALCON_TEST_LAB=1 $(BIN)/pytest --numprocesses 2 --dist loadfile $(LAB_TESTS) $(ARGS)
 
 # Type checking loads the settings, which must not touch the user's own FALCON_HOME.
 lint: install

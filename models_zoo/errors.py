@@ -24,6 +24,10 @@ class OutOfMemory(TrainingError):
     pass
 
 
+class DeviceFull(RuntimeError):
+    """Other programs have taken a GPU's memory, which is no fault of the design."""
+
+
 def some(items: Iterable[object], count: int = 5) -> str:
     """The first few items, for a message."""
     shown = [str(item)[:60] for item in islice(items, count + 1)]

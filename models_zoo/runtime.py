@@ -10,11 +10,12 @@ from contextlib import contextmanager
 import numba
 import torch
 
-from models_zoo.errors import OutOfMemory
+from models_zoo.errors import DeviceFull, OutOfMemory
 from models_zoo.machine import main_memory
 
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3
 LIBRARY_BYTES = 2**30
+LEAST_GPU_BYTES = 2**29
 USABLE = 0.6
 """Of what the libraries leave. The rest is for fragmentation and errors of estimation."""
 
@@ -30,6 +31,19 @@ def keep_freed_memory() -> None:
         libc = ctypes.CDLL(None)
         libc.mallopt(M_MMAP_THRESHOLD, 2**25)  # the most that it allows
         libc.mallopt(M_TRIM_THRESHOLD, 2**30)
+
+
+def require_room(device: str) -> None:
+    if device == "cpu":
+        return
+    try:
+        room = torch.cuda.mem_get_info(device)[0] + torch.cuda.memory_reserved(device)
+    except RuntimeError as error:
+        if "out of memory" not in str(error):
+            raise
+        room = 0  # not even for a context
+    if room < LEAST_GPU_BYTES:
+        raise DeviceFull
 
 
 def usable_memory(device: torch.device, share: float = 1.0) -> float:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from statistics import median
 from typing import ClassVar
 
@@ -30,6 +30,8 @@ class Schedule:
     full_epochs: int = 100
     examples: int | None = None
     """The most that an epoch of a warm-up trains on."""
+    in_order: bool = field(default=True, kw_only=True)
+    """Whether results count in the order of their trials. A slow trial then holds up the rest."""
 
     @property
     def window(self) -> int:
@@ -37,17 +39,20 @@ class Schedule:
         return 1 if self.concurrency == 1 else self.concurrency + 1
 
     def _awaited(self, number: int) -> int:
-        return max(0, number + 1 - self.window)
+        return max(0, number + 1 - self.window) if self.in_order else number
 
     def may_propose(self, trials: Sequence[Trial]) -> bool:
-        awaited = trials[: self._awaited(len(trials))]
-        return len(trials) < self.budget and all(trial.done for trial in awaited)
+        if self.in_order:
+            has_room = all(trial.done for trial in trials[: self._awaited(len(trials))])
+        else:
+            has_room = sum(not trial.done for trial in trials) < self.window
+        return has_room and len(trials) < self.budget
 
     def history(self, trials: Sequence[Trial]) -> list[Trial]:
         """What the next proposal may know.
 
-        The latest trials count as pending even if they are done, so that the order in which
-        results happen to arrive never changes a search.
+        In order, the latest trials count as pending even if they are done, so that the order in
+        which results happen to arrive never changes a search.
         """
         known = self._awaited(len(trials))
         return [*trials[:known], *(Trial(t.number, t.design) for t in trials[known:])]

@@ -7,9 +7,16 @@ import django
 import pytest
 from hypothesis import HealthCheck, Phase, settings
 
+from tests import lab
+from tests.system.server import SERVICES
+
 HOME = tempfile.mkdtemp(prefix="falcon-tests-")
 os.environ |= {"FALCON_HOME": HOME, "DJANGO_SETTINGS_MODULE": "webapp.settings"}
 os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"  # Playwright keeps an event loop in this thread
+for name in SERVICES:
+    os.environ.pop(name, None)  # never a real server's
+if lab.IS_WANTED:
+    os.environ |= lab.shared().environment(s3=False)
 django.setup()
 
 settings.register_profile(

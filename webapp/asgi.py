@@ -10,7 +10,11 @@ from webapp.body_limit import BodyLimit
 from webapp.searches.consumers import SearchEvents
 
 sockets = URLRouter(
-    [path("ws/searches/<int:pk>/", SearchEvents.as_asgi()), re_path("", Refuse.as_asgi())]
+    [
+        path("ws/searches/<int:pk>/", SearchEvents.as_asgi()),
+        path("ws/shared/<slug:secret>/", SearchEvents.as_asgi()),
+        re_path("", Refuse.as_asgi()),
+    ]
 )
 application = ProtocolTypeRouter(
     {

@@ -1,5 +1,6 @@
 """What the commands have in common."""
 
+import logging
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,13 +9,15 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError, call_command
-from django.db import connection
+from django.db import OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 from tqdm import tqdm
 
 from models_zoo.datasets import progress
 from webapp.errors import USER_ERRORS, Refusal
+
+MIGRATION_LOCK = 0xFA1C0
 
 
 class Command(BaseCommand):
@@ -31,6 +34,8 @@ class Command(BaseCommand):
             return super().execute(*args, **options)
         except (*USER_ERRORS, OSError) as error:
             raise CommandError(error) from error
+        except OperationalError as error:
+            raise CommandError(f"The database cannot be used: {error}") from error
         except KeyboardInterrupt:
             raise CommandError("Interrupted.", returncode=130) from None
 
@@ -50,10 +55,37 @@ def progress_bar() -> Iterator[None]:
 
 
 def migrate() -> None:
-    with FileLock(settings.STATE / "migrate.lock"):  # several commands may start at once
+    with (
+        FileLock(settings.STATE / "migrate.lock"),
+        _alone_on_postgres(),
+    ):  # several may start at once
         executor = MigrationExecutor(connection)
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        loader = executor.loader
+        if any(each not in loader.graph.nodes for each in loader.applied_migrations):
+            raise Refusal(
+                "A later version of FALCON AutoML has used this database. Upgrade this one."
+            )
+        if executor.migration_plan(loader.graph.leaf_nodes()):
             call_command("migrate", verbosity=0, skip_checks=True)
+
+
+@contextmanager
+def _alone_on_postgres() -> Iterator[None]:
+    if connection.vendor != "postgresql":
+        yield
+        return
+    # On a connection of its own, whose end frees the lock. The pool would also hide why it fails.
+    database: Any = connection.Database  # type: ignore[attr-defined]
+    with connection.wrap_database_errors:
+        own = database.connect(**connection.get_connection_params(), autocommit=True)
+    with own:
+        own.execute("SELECT pg_advisory_lock(%s)", [MIGRATION_LOCK])
+        yield
+
+
+def log_work() -> None:
+    """A line for each job, with its search and trial."""
+    logging.getLogger("webapp").setLevel(logging.INFO)
 
 
 def check_output(out: Path, inputs: list[Path]) -> None:

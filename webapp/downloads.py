@@ -1,24 +1,26 @@
 from asyncio import to_thread
 from collections.abc import AsyncIterator
 from mimetypes import guess_type
-from pathlib import Path
 
+from django.core.files.storage import default_storage
 from django.http import HttpResponse, StreamingHttpResponse
 from django.utils.http import content_disposition_header
+
+from webapp.storage import Stored
 
 CHUNK_BYTES = 2**20
 
 
-def download(path: Path, name: str, content_type: str) -> StreamingHttpResponse:
+def download(file: Stored, name: str, content_type: str) -> StreamingHttpResponse:
     """Under ASGI, Django's FileResponse would hold the whole file in memory."""
 
     async def chunks() -> AsyncIterator[bytes]:
-        with path.open("rb") as stream:
+        with await to_thread(default_storage.open, file.name) as stream:
             while chunk := await to_thread(stream.read, CHUNK_BYTES):
                 yield chunk
 
     headers = {
-        "Content-Length": path.stat().st_size,
+        "Content-Length": default_storage.size(file.name),
         "Content-Disposition": content_disposition_header(True, name),
     }
     return StreamingHttpResponse(chunks(), content_type=content_type, headers=headers)

@@ -1,5 +1,7 @@
 """Template filters."""
 
+import math
+
 from django.template import Library
 
 from search.dimensions import spelled
@@ -39,3 +41,16 @@ def roughly(seconds: float) -> str:
 @register.filter
 def times(count: int) -> str:
     return {1: "once", 2: "twice"}.get(count, f"{count:,} times")
+
+
+@register.filter
+def size(count: float) -> str:
+    """Of bytes, in the units that quotas are set in."""
+    if count == math.inf:
+        return "no limit"
+    return f"{count / 1e9:,.1f} GB" if count >= 1e9 else f"{count / 1e6:.1f} MB"
+
+
+@register.filter
+def limit(count: float) -> str:
+    return "no limit" if count == math.inf else f"{count:,.0f}"

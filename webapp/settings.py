@@ -2,18 +2,32 @@ import os
 import warnings
 from importlib.resources import files
 from pathlib import Path
+from urllib.parse import urlsplit
 
+from webapp import environment
 from webapp.home import prepare_home, secret_key
 
 HOME = prepare_home()
 STATE = HOME / "state"
-FILES = HOME / "files"
+CACHE, SCRATCH = HOME / "cache", HOME / "scratch"
 BENCHMARKS = HOME / "benchmarks"
 
-SECRET_KEY = secret_key(STATE)
+SECRET_KEY = os.environ.get("FALCON_SECRET_KEY") or secret_key(STATE)
 DEBUG = False
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 ALLOWED_HOSTS += os.environ.get("FALCON_ALLOWED_HOSTS", "").replace(",", " ").split()
+
+URL = environment.address("FALCON_URL", "https", "http").rstrip("/")
+"""Where people reach the server. With https, a proxy in front of it ends TLS."""
+if URL:
+    ALLOWED_HOSTS.append(urlsplit(URL).hostname or "")
+    CSRF_TRUSTED_ORIGINS = [URL]
+if URL.startswith("https:"):
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_SSL_HOST, SECURE_REDIRECT_EXEMPT = urlsplit(URL).netloc, ["^healthz$"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
 INSTALLED_APPS = [
     "django.contrib.auth",
@@ -40,6 +54,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "webapp.middleware.Refusals",
 ]
 ROOT_URLCONF = "webapp.urls"
 TEMPLATES = [
@@ -59,17 +74,26 @@ TEMPLATES = [
 ]
 
 DATABASES = {
+    "default": environment.database(
+        environment.address("DATABASE_URL", "postgres", "postgresql"), STATE
+    )
+}
+REDIS_URL = environment.address("REDIS_URL", "redis", "rediss")
+CHANNEL_LAYERS = {
     "default": {
-        "ENGINE": "django.db.backends.sqlite3",
-        "NAME": STATE / "falcon.sqlite3",
-        # Writers take their lock at the start and wait in line, so that none is refused halfway.
-        "OPTIONS": {
-            "transaction_mode": "IMMEDIATE",
-            "timeout": 30,
-            "init_command": "PRAGMA journal_mode=WAL",
-        },
+        "BACKEND": "channels_redis.core.RedisChannelLayer",
+        # By redis-py's own timeout, an idle connection would drop every five seconds.
+        "CONFIG": {"hosts": [{"address": REDIS_URL, "socket_timeout": 30}], "group_expiry": 60},
     }
 }
+SHARED_STORAGE = os.environ.get("FALCON_STORAGE", "")
+STORAGES = {
+    "default": environment.storage(SHARED_STORAGE, HOME),
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
+CACHE_BYTES = 10**9 * environment.number("FALCON_CACHE_GB", 50)
+QUOTA_GB = environment.number("FALCON_QUOTA_GB")
+QUOTA_TRIALS = max(1, environment.number("FALCON_QUOTA_TRIALS"))
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 TIME_ZONE = "UTC"
 
@@ -82,6 +106,7 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
 ]
 SESAME_MAX_AGE = 3600
+PASSWORD_RESET_TIMEOUT = 7 * 24 * 3600  # of an invitation
 LOGIN_URL = LOGOUT_REDIRECT_URL = "sign-in"
 LOGIN_REDIRECT_URL = "home"
 # Browsers share cookies between all ports of localhost.
@@ -107,5 +132,5 @@ LOGGING = {
     "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["console"], "level": "WARNING"},
-    "loggers": {"django.request": {"level": "ERROR"}},
+    "loggers": {"django.request": {"level": "ERROR"}, "psycopg.pool": {"level": "ERROR"}},
 }

@@ -1,14 +1,13 @@
-"""Users' files on their way to the disk."""
+"""Users' files on their way to the storage."""
 
-import shutil
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from django import forms
 from django.core.files import File
-from django.core.files.storage import FileSystemStorage
 
 from models_zoo.errors import DataError
+from webapp import storage
 from webapp.errors import Refusal
 from webapp.folders import WithFolder
 
@@ -17,25 +16,33 @@ class SeveralFiles(forms.FileInput):
     allow_multiple_selected = True
 
 
+@contextmanager
+def new_folder(row: WithFolder) -> Iterator[None]:
+    """Removed again if its row does not come about."""
+    try:
+        yield
+    except Exception:
+        storage.remove_folder(row.scope)
+        raise
+
+
 def store_upload(row: WithFolder, files: Sequence[File]) -> str:
     """Returns a name for them together. They are read as one folder."""
     names = [str(file.name) for file in files]
     if len(set(map(_fitting, names))) < len(names):
         raise DataError("Two of the files have the same name.")
-    try:
-        for file, name in zip(files, names, strict=True):
-            store(file, row.upload_folder / _fitting(name))
-    except Refusal:
-        shutil.rmtree(row.folder, ignore_errors=True)
-        raise
+    for file, name in zip(files, names, strict=True):
+        store(row, file, f"upload/{_fitting(name)}")
     return names[0] if len(names) == 1 else f"{names[0][:200]} and {len(names) - 1} more"
 
 
-def store(file: File, path: Path) -> None:
+def store(row: WithFolder, file: File, name: str) -> None:
+    row.size += file.size
     try:
-        FileSystemStorage(path.parent).save(path.name, file)
-    except OSError as error:
-        raise Refusal(f"The server could not store the file: {error.strerror}.") from error
+        with storage.reaching():
+            storage.put(file, row.stored(name).name)
+    except storage.Unavailable as error:
+        raise Refusal(str(error)) from error
 
 
 def _fitting(name: str) -> str:

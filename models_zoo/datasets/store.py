@@ -2,6 +2,7 @@
 
 import json
 import struct
+from hashlib import file_digest
 from pathlib import Path
 from typing import Any
 from zipfile import ZipFile
@@ -20,7 +21,8 @@ CSR_PARTS = ("data", "indices", "indptr", "shape")
 SCHEMA = TypeAdapter(Schema)
 
 
-def save(dataset: Dataset, path: Path) -> None:
+def save(dataset: Dataset, path: Path) -> dict[str, Any]:
+    """Returns the file's `digest` and `arrays_size`. The same data gives the same file."""
     inputs = dataset.inputs
     arrays: dict[str, Any] = {
         "format_version": FORMAT_VERSION,
@@ -45,6 +47,12 @@ def save(dataset: Dataset, path: Path) -> None:
             arrays |= _flattened(owner, attributes) if attributes else {}
     with path.open("wb") as stream:
         np.savez(stream, **arrays)
+    return {"digest": digest_of(path), "arrays_size": path.stat().st_size}
+
+
+def digest_of(path: Path) -> str:
+    with path.open("rb") as stream:
+        return file_digest(stream, "sha256").hexdigest()
 
 
 def load(path: Path) -> Dataset:

@@ -12,7 +12,11 @@ import httpx
 import psutil
 from websockets.sync.client import connect
 
-MANAGE = [sys.executable, str(Path(__file__).parents[2] / "manage.py")]
+from tests import lab
+
+ROOT = Path(__file__).parents[2]
+MANAGE = [sys.executable, str(ROOT / "manage.py")]
+SERVICES = ("DATABASE_URL", "REDIS_URL", "FALCON_STORAGE", "FALCON_URL")
 ENDED = ("finished", "failed", "cancelled")
 SMALL_SPACE = {
     "dimensions": {
@@ -23,10 +27,28 @@ SMALL_SPACE = {
 }
 
 
-def command(home, *arguments, **options):
-    environment = os.environ | {"FALCON_HOME": str(home)}
-    line = [*MANAGE, *map(str, arguments)]
-    return subprocess.run(line, env=environment, capture_output=True, text=True, **options)
+def environment(home, **settings):
+    """The embedded defaults, but for those settings."""
+    own = {name: value for name, value in os.environ.items() if name not in SERVICES}
+    return own | {"FALCON_HOME": str(home)} | settings
+
+
+def command(home, *arguments, settings=None, program=MANAGE, **options):
+    line, env = [*program, *map(str, arguments)], environment(home, **settings or {})
+    return subprocess.run(line, env=env, capture_output=True, text=True, **options)
+
+
+def end(process):
+    """With all that it has started."""
+    with suppress(psutil.NoSuchProcess):
+        for each in [process, *process.children(recursive=True)]:
+            with suppress(psutil.NoSuchProcess):
+                each.kill()
+    process.wait()
+
+
+def training_processes(parent):
+    return [p for p in parent.children(recursive=True) if "--multiprocessing-fork" in p.cmdline()]
 
 
 def wait_for(condition, seconds=180):
@@ -38,38 +60,57 @@ def wait_for(condition, seconds=180):
 
 
 class Server:
-    def __init__(self, home):
-        self.home, self.port = home, 0
-        self.token = command(home, "create_token", "admin", check=True).stdout.split()[-1]
+    """Under `make test-lab`, on PostgreSQL, Redis and S3, each with a share of its own."""
+
+    def __init__(self, home, program=MANAGE, **settings):
+        self.home, self.program, self.port, self.workers = home, program, 0, []
+        self.settings = (lab.shared().environment() if lab.IS_WANTED else {}) | settings
+        self.token = self.command("create_token", "admin", check=True).stdout.split()[-1]
         self.headers = {"Authorization": f"Bearer {self.token}"}
 
-    def start(self):
+    def command(self, *arguments, **options):
+        return command(
+            self.home, *arguments, settings=self.settings, program=self.program, **options
+        )
+
+    def start(self, *options, line=None):
         self.process = psutil.Popen(
-            [*MANAGE, "serve", f"--port={self.port}"],
-            env=os.environ | {"FALCON_HOME": str(self.home)},
+            line or [*self.program, "serve", f"--port={self.port}", *options],
+            env=environment(self.home, **self.settings),
+            cwd=self.home,
             stdout=subprocess.PIPE,
             text=True,
         )
-        self.link = next(line.strip() for line in self.process.stdout if "http://" in line)
-        self.port = httpx.URL(self.link).port
+        self.link = next(line.strip() for line in self.process.stdout if "://" in line)
+        self.port = self.port or httpx.URL(self.link).port
         self.url = f"http://127.0.0.1:{self.port}"
         self.api = httpx.Client(
             base_url=f"{self.url}/api", headers=self.headers, timeout=60, trust_env=False
         )
         return self
 
-    def kill(self):
-        for process in [self.process, *self.process.children(recursive=True)]:
-            with suppress(psutil.NoSuchProcess):
-                process.kill()
-        self.process.communicate()
+    def add_worker(self, program=MANAGE, cores=1, log=None, **settings):
+        """In a lab, as if on another machine."""
+        is_apart = "DATABASE_URL" in self.settings and "FALCON_STORAGE" in self.settings
+        home = self.home / f"machine-{len(self.workers)}" if is_apart else self.home
+        env = environment(home, **self.settings, **settings, LOKY_MAX_CPU_COUNT=str(cores))
+        self.workers.append(psutil.Popen([*program, "worker"], env=env, cwd=ROOT, stderr=log))
+        return self.workers[-1]
 
-    def training_processes(self):
-        return [
-            p
-            for p in self.process.children(recursive=True)
-            if "--multiprocessing-fork" in p.cmdline()
-        ]
+    def await_workers(self, count):
+        wait_for(lambda: len(self.api.get("/workers").json()["alive"]) == count)
+
+    def kill(self):
+        for process in (self.process, *self.workers):
+            end(process)
+        self.process.stdout.close()
+
+    def stored(self):
+        """The names of all its files."""
+        if (place := self.settings.get("FALCON_STORAGE", "")).startswith("s3:"):
+            return lab.shared().s3.names(place)
+        folder = Path(place or self.home / "files")
+        return [str(path.relative_to(folder)) for path in folder.rglob("*") if path.is_file()]
 
     def upload(self, path, **options):
         with path.open("rb") as file:

@@ -6,6 +6,8 @@ import pytest
 import models_zoo
 from tests.system.server import SMALL_SPACE, command
 
+pytestmark = pytest.mark.embedded
+
 
 def test_search_gives_the_servers_result_and_a_model_that_predicts(
     tmp_path, server, nodes, nodes_file

@@ -7,10 +7,11 @@ from websockets.exceptions import InvalidStatus
 
 import models_zoo
 from tests.samples import write_tu
-from tests.system.server import command, wait_for
+from tests.system.server import training_processes, wait_for
 
 
 def test_loose_files_and_a_split_file_lead_to_a_model(server, tmp_path):
+    before = set(server.stored())
     archive = ZipFile(write_tu(tmp_path / "rings.zip", folder=""))
     split = "position,split\n" + "".join(
         f"{n},{'train' if n < 40 else 'test'}\n" for n in range(60)
@@ -31,7 +32,9 @@ def test_loose_files_and_a_split_file_lead_to_a_model(server, tmp_path):
     (tmp_path / "model.zip").write_bytes(server.api.get(f"/searches/{search}/model").content)
     manifest = models_zoo.load(tmp_path / "model.zip").manifest
     assert (manifest.design, manifest.test) == (result["design"], result["test"])
-    wait_for(lambda: not list(server.home.glob("files/*/weights-*")))
+    assert server.api.delete(f"/searches/{search}").status_code == 204
+    assert server.api.delete(f"/datasets/{dataset['id']}").status_code == 204
+    assert set(server.stored()) <= before
 
 
 def test_a_refused_upload_is_kept_and_read_again_with_other_options(server, nodes_file):
@@ -58,14 +61,14 @@ def test_cancelling_ends_the_training_process(server, nodes):
     search = server.launch(nodes, space=slow, trials=1)
     with server.socket(search) as socket:
         wait_for(lambda: json.loads(socket.recv(120))["type"] == "epochs")
-    before = server.training_processes()
+    before = training_processes(server.process)
     assert server.api.post(f"/searches/{search}/cancel").json()["status"] == "cancelled"
     wait_for(lambda: not all(process.is_running() for process in before), seconds=20)
 
 
 def test_a_socket_opens_only_for_its_owner_on_our_own_pages(server, nodes):
     search = server.launch(nodes, trials=1)
-    other = command(server.home, "create_token", "other").stdout.split()[-1]
+    other = server.command("create_token", "other").stdout.split()[-1]
     cookie = "falcon_session=" + httpx.get(server.link, trust_env=False).cookies["falcon_session"]
     for headers in (
         {},

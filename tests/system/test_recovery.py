@@ -1,7 +1,7 @@
 import psutil
 import pytest
 
-from tests.system.server import Server, wait_for
+from tests.system.server import Server, training_processes, wait_for
 
 PLAN = {"trials": 12, "seed": 5, "past": False, "epochs": [48, 100]}
 
@@ -9,7 +9,8 @@ PLAN = {"trials": 12, "seed": 5, "past": False, "epochs": [48, 100]}
 def outcome(server, search):
     result = server.wait(search)
     fields = ("status", "validation", "test", "design", "trials", "epochs", "members")
-    return [result[field] for field in fields], server.trials(search)
+    trials = [(t["design"], t["score"], t["reruns"]) for t in server.trials(search)]
+    return [result[field] for field in fields], trials
 
 
 @pytest.fixture(scope="module")
@@ -21,8 +22,7 @@ def undisturbed(server, nodes):
 def own_server(tmp_path):
     server = Server(tmp_path / "home").start()
     yield server
-    if server.process.poll() is None:
-        server.kill()
+    server.kill()
 
 
 def test_a_search_repeats_exactly_across_a_kill_of_everything(own_server, nodes_file, undisturbed):
@@ -40,7 +40,7 @@ def test_a_search_repeats_exactly_across_a_kill_of_everything(own_server, nodes_
 def test_a_search_repeats_exactly_across_a_kill_of_its_training(server, nodes, undisturbed):
     search = server.launch(nodes, **PLAN)
     server.wait(search, lambda found: found["trials"] >= 2)
-    for process in server.training_processes():
+    for process in training_processes(server.process):
         process.kill()
     assert outcome(server, search) == undisturbed
 

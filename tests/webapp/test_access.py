@@ -1,5 +1,6 @@
 import json
 import re
+from itertools import product
 
 import pytest
 from django.core.management import call_command
@@ -26,6 +27,7 @@ def test_nobody_else_reaches_a_persons_things(client, dataset):
     ids = {"datasets": dataset.pk, "searches": search.pk, "tokens": Token.objects.get().pk}
     other.defaults["HTTP_AUTHORIZATION"] = f"Bearer {create_token(user_named('other'))}"
     ids["predictions"] = Prediction.objects.create(search=search).pk
+    ids["people"] = dataset.owner_id
     ids["spaces"] = dataset.owner.spaces.create(name="own", kind="node").pk
     calls = [path for path in api.get_openapi_schema()["paths"] if "{pk}" in path]
     assert len(PAGES) > 10
@@ -48,6 +50,19 @@ def test_nobody_else_reaches_a_persons_things(client, dataset):
     assert other.get("/api/spaces").json() == {"items": []}
     assert ".npz" not in other.get("/").text
     assert client.get(f"/api/searches/{search.pk}").json()["status"] == "queued"
+
+
+def test_a_stranger_reaches_only_what_is_meant_for_anybody(db):
+    routes = [f"/{route.pattern}" for route in urls.urlpatterns] + list(
+        api.get_openapi_schema()["paths"]
+    )
+    reached = set()
+    for route, method in product(routes, ("GET", "POST", "PATCH", "DELETE")):
+        path = re.sub("<.*?>|{.*?}", "1", route)
+        answer = Client().generic(method, path, "{}", "application/json")
+        if answer.status_code < 400 and not answer.get("Location", "").startswith("/sign-in/"):
+            reached.add(path)
+    assert reached == {"/healthz", "/sign-in/", "/invitation/1/1/"}
 
 
 def test_a_page_may_call_the_api_but_another_site_may_not(dataset):

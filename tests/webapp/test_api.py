@@ -1,4 +1,5 @@
 import pytest
+from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from tests.samples import write_npz
@@ -26,6 +27,7 @@ def launch(client, **body):
         ({"seed": 2**70}, "seed"),
         ({"time_limit": -1}, "time limit"),
         ({"budget": 3}, "budget"),
+        ({"name": "a\0b"}, "printable"),
     ],
 )
 def test_a_bad_launch_is_refused_with_its_cause(client, dataset, body, cause):
@@ -57,7 +59,7 @@ def test_a_searched_data_set_stays_as_it_is(client, dataset, django_capture_on_c
     with django_capture_on_commit_callbacks(execute=True):
         assert client.delete(f"/api/searches/{search['id']}").status_code == 204
         assert client.delete(url).status_code == 204
-    assert not dataset.folder.exists()
+    assert not default_storage.exists(dataset.scope)
 
 
 def test_too_many_loose_files_are_refused(client, settings):

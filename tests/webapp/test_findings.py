@@ -10,7 +10,7 @@ from django.db import connection
 from django.db.models import F
 from django.test.utils import CaptureQueriesContext
 
-from tests.webapp.test_loop import DEVICE, launch, play, start, succeed
+from tests.webapp.test_loop import begun, launch, play, start, succeed
 from webapp.jobs import queue
 from webapp.jobs.models import Job
 from webapp.jobs.reflecting import Reflecting
@@ -22,7 +22,7 @@ SPACE = {"dimensions": {"layers": {"ordered": list(range(30))}}}
 
 def reflect():
     while job := queue.claim(Job.objects.filter(kind="insight")):
-        call = queue.holding(job, methodcaller("start", DEVICE))
+        call = begun(job)
         found = getattr(Reflecting("cpu", print), call.operation)(**call.arguments)
         queue.finish(job, methodcaller("succeed", found))
 

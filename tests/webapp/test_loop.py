@@ -1,25 +1,40 @@
 """The queue and the search loop, with results dictated in orders that real timing seldom gives."""
 
+from dataclasses import replace
 from datetime import timedelta
 from operator import methodcaller
+from pathlib import Path
 
 import pytest
+from django.core.files.storage import default_storage
 from django.utils import timezone
 
 from search.proposal import Proposal
 from webapp.jobs import queue
 from webapp.jobs.devices import Device
 from webapp.jobs.models import Job
-from webapp.searches import events, services, steering, summary, trials
+from webapp.jobs.workspace import with_paths
+from webapp.searches import events, services, spreading, steering, summary, trials
 from webapp.searches.models import Run, Search
 from webapp.searches.plan import Plan
 
 DEVICE = Device("cpu", 2, 2)
 
 
+def path_of(file):
+    path = Path(default_storage.path(file.name))
+    path.parent.mkdir(exist_ok=True)
+    return path
+
+
+def begun(job):
+    call = queue.holding(job, methodcaller("start", DEVICE))
+    return replace(call, arguments=with_paths(call.arguments, path_of))
+
+
 def start():
     job = queue.claim(Job.objects.exclude(kind="insight"))
-    return job, job and queue.holding(job, methodcaller("start", DEVICE)).arguments
+    return job, job and begun(job).arguments
 
 
 def succeed(job, arguments, score=None):
@@ -134,13 +149,12 @@ def test_finalists_keep_to_the_concurrency(dataset):
     assert play(search, [0.6, 0.7]) == 0.7
 
 
-def test_concurrency_is_capped_by_slots_budget_and_size(dataset, monkeypatch):
+def test_concurrency_is_capped_by_slots_budget_and_size(dataset):
     assert [Plan(trials=30).concurrency_for(slots) for slots in (2, 64)] == [2, 5]
-    assert services.usable_slots(8, dataset) == 8
-    dataset.report["nodes"] = services.LARGE_GRAPH
-    assert services.usable_slots(8, dataset) == 4
-    monkeypatch.setattr(services, "main_memory", lambda: 9 * dataset.arrays_path.stat().st_size)
-    assert services.usable_slots(8, dataset) == 2
+    assert spreading.usable_slots(8, 2**40, dataset) == 8
+    dataset.report["nodes"] = spreading.LARGE_GRAPH
+    assert spreading.usable_slots(8, 2**40, dataset) == 4
+    assert spreading.usable_slots(8, 9 * dataset.arrays_size, dataset) == 2
 
 
 def test_training_time_counts_overlapping_runs_once(dataset):
@@ -193,7 +207,9 @@ def test_only_checkpoints_that_could_be_finalists_are_kept(
     with django_capture_on_commit_callbacks(execute=True):
         for step in range(2 * 10):
             succeed(*start(), score=step // 2 % 7)
-    assert sorted(path.read_text() for path in search.folder.iterdir()) == list("23456")
+    assert sorted(path.read_text() for path in path_of(search.stored("")).iterdir()) == list(
+        "23456"
+    )
 
 
 def test_a_search_goes_on_without_its_baselines(dataset):

@@ -5,7 +5,7 @@ from django.db.models import F
 
 from models_zoo.spaces import space_for
 from search import SpaceError
-from tests.webapp.test_loop import launch, play, start, succeed
+from tests.webapp.test_loop import launch, path_of, play, start, succeed
 from webapp.errors import Refusal
 from webapp.jobs import queue
 from webapp.searches import loop, services, steering, summary, trials
@@ -17,9 +17,7 @@ SPACE = {"dimensions": {"layers": {"ordered": list(range(30))}}}
 @pytest.fixture(autouse=True)
 def files_are_really_removed(monkeypatch):
     """A test's transaction never commits, which is when they go."""
-    monkeypatch.setattr(
-        "webapp.folders.transaction.on_commit", lambda act, **robust: robust or act()
-    )
+    monkeypatch.setattr("webapp.folders._afterwards", lambda action: action())
 
 
 @pytest.fixture
@@ -66,7 +64,7 @@ def test_a_pause_uses_up_no_time_limit(dataset):
 
 def test_an_extension_goes_on_from_the_kept_weights_and_delivers_anew(thrifty):
     assert play(thrifty, [0.5, 0.6, 0.4, 0.7, 0.3, 0.2]) == 0.7
-    first_model = thrifty.model_path
+    first_model = path_of(thrifty.stored(thrifty.model))
     steering.extend(thrifty, 8)
     assert first_model.exists()
     seen = []
@@ -88,7 +86,7 @@ def test_a_cancelled_extension_keeps_the_model_and_its_figures(thrifty):
     succeed(*start())
     succeed(*start(), score=0.99)
     search = steering.cancel(thrifty)
-    assert search.model_path.exists()
+    assert path_of(search.stored(search.model)).exists()
     assert all(summary.result(search)[name] == before[name] for name in ("design", "validation"))
 
 
@@ -96,7 +94,7 @@ def test_an_extension_is_refused_past_the_space_or_without_weights(thrifty):
     play(thrifty, [0.5] * 6)
     with pytest.raises(SpaceError, match="has 30 designs"):
         steering.extend(thrifty, 28)
-    (thrifty.folder / thrifty.best.checkpoint).unlink()
+    path_of(thrifty.stored(thrifty.best.checkpoint)).unlink()
     with pytest.raises(Refusal, match="Clone it"):
         steering.extend(thrifty, 1)
     thrifty.refresh_from_db()

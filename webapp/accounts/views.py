@@ -1,17 +1,33 @@
 from django.contrib import messages
 from django.contrib.auth import update_session_auth_hash
+from django.contrib.auth import views as auth_views
 from django.contrib.auth.decorators import login_required
-from django.contrib.auth.forms import PasswordChangeForm, SetPasswordForm
+from django.contrib.auth.forms import AuthenticationForm, PasswordChangeForm, SetPasswordForm
+from django.core.exceptions import NON_FIELD_ERRORS
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 from sesame.views import LoginView
 
-from webapp.accounts import services
+from webapp.accounts import quotas, services
+from webapp.accounts.forms import SignInForm
 from webapp.accounts.models import Token
 from webapp.accounts.requests import SignedIn
 
 BY_LINK = "signed_in_by_link"
+
+
+class PasswordSignIn(auth_views.LoginView):
+    form_class, template_name = SignInForm, "accounts/sign_in.html"
+
+    def form_invalid(self, form: AuthenticationForm) -> HttpResponse:
+        status = 429 if form.has_error(NON_FIELD_ERRORS, "throttled") else 200
+        return self.render_to_response(self.get_context_data(form=form), status=status)
+
+
+class Invitation(auth_views.PasswordResetConfirmView):
+    template_name, success_url = "accounts/invitation.html", "/"
+    post_reset_login, post_reset_login_backend = True, "django.contrib.auth.backends.ModelBackend"
 
 
 class LinkSignIn(LoginView):
@@ -32,14 +48,13 @@ def account(request: SignedIn) -> HttpResponse:
         request.session.pop(BY_LINK, None)
         messages.success(request, "Your password is set.")
         return redirect("account")
-    return render(request, "accounts/account.html", {"form": form})
+    return _page(request, form)
 
 
 @login_required
 @require_POST
 def create_token(request: SignedIn) -> HttpResponse:
-    context = {"form": _password_form(request), "secret": services.create_token(request.user)}
-    return render(request, "accounts/account.html", context)
+    return _page(request, _password_form(request), services.create_token(request.user))
 
 
 @login_required
@@ -47,6 +62,11 @@ def create_token(request: SignedIn) -> HttpResponse:
 def revoke_token(request: SignedIn, pk: int) -> HttpResponse:
     get_object_or_404(Token, pk=pk, user=request.user).delete()
     return redirect("account")
+
+
+def _page(request: SignedIn, form: SetPasswordForm, secret: str = "") -> HttpResponse:
+    used = quotas.stored_bytes([request.user])[request.user.pk]
+    return render(request, "accounts/account.html", {"form": form, "secret": secret, "used": used})
 
 
 def _password_form(request: SignedIn, bound: bool = False) -> SetPasswordForm:

@@ -14,16 +14,16 @@ class Read(Handler):
     def __init__(self, job: Job) -> None:
         super().__init__(job)
         self.dataset = Dataset.objects.select_for_update().get(pk=job.subject)
-        self.out = self.dataset.folder / f"arrays-{self.stamp}.npz"
+        self.label, self.out = f"dataset={job.subject}", f"arrays-{job.stamp}.npz"
 
     def start(self, device: Device) -> Call:
         dataset = self.dataset
         arguments = {
-            "path": settings.BENCHMARKS if dataset.benchmark else dataset.upload_path,
+            "path": settings.BENCHMARKS if dataset.benchmark else dataset.upload,
             "benchmark": dataset.benchmark,
             "options": DataOptions(**dataset.options),
-            "split": dataset.folder / dataset.split_file if dataset.split_file else None,
-            "out": self.out,
+            "split": dataset.stored(dataset.split_file) if dataset.split_file else None,
+            "out": dataset.fresh(self.out),
         }
         return Call("read", arguments)
 
@@ -37,11 +37,11 @@ class Read(Handler):
             known = self.dataset.columns or offered
             return self._end(Dataset.Status.NEEDS_INPUT, columns=known, **result)
         columns = result["report"]["columns"]
-        return self._end(Dataset.Status.READY, arrays=self.out.name, columns=columns, **result)
+        return self._end(Dataset.Status.READY, arrays=self.out, columns=columns, **result)
 
     def fail(self, cause: str) -> None:
         self._end(Dataset.Status.FAILED, error=cause)
 
     def _end(self, status: Dataset.Status, arrays: str = "", **state: Any) -> None:
         Dataset.objects.filter(pk=self.dataset.pk).update(status=status, arrays=arrays, **state)
-        self.dataset.discard("arrays-*", keeping=[arrays])
+        self.dataset.settle("arrays-", keeping=[arrays])

@@ -1,10 +1,9 @@
-from pathlib import Path
-
 from django.contrib.auth.models import User
 from django.db import models
 from django.urls import reverse
 
 from webapp.folders import WithFolder
+from webapp.storage import Stored
 
 
 class Dataset(WithFolder):
@@ -14,6 +13,7 @@ class Dataset(WithFolder):
         NEEDS_INPUT = "needs_input"
         FAILED = "failed"
 
+    owner_lookup = "owner"
     owner = models.ForeignKey(User, models.CASCADE, null=True)
     """None for the data of a command, which no page or call shows."""
     name = models.CharField(max_length=255)
@@ -32,14 +32,17 @@ class Dataset(WithFolder):
     """As last read, so that options which made a reading fail can be put right."""
     arrays = models.CharField(max_length=100, blank=True)
     """The name of the file that holds the parsed data."""
+    arrays_size = models.BigIntegerField(default=0)
+    digest = models.CharField(max_length=64, blank=True)
+    """That file's SHA-256."""
     created = models.DateTimeField(auto_now_add=True)
 
     def get_absolute_url(self) -> str:
         return reverse("dataset", args=[self.pk])
 
     @property
-    def arrays_path(self) -> Path:
-        return self.folder / self.arrays
+    def data(self) -> Stored:
+        return Stored(self.stored(self.arrays).name, self.digest)
 
     @property
     def task(self) -> str:

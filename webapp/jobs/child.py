@@ -1,5 +1,6 @@
 """The training process. It alone imports torch, keeps its data loaded, and can be killed."""
 
+import errno
 import gc
 import logging
 import multiprocessing
@@ -9,18 +10,22 @@ import threading
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from multiprocessing.connection import Connection
-from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 import psutil
 
+from models_zoo.errors import DeviceFull
 from search import Design
 from webapp.errors import USER_ERRORS
 
 logger = logging.getLogger(__name__)
-Message = tuple[Literal["progress", "result", "error", "silence"], Any]
-Checkpoint = tuple[int, Design, Path]
+NICENESS = 5
+"""Pages and leases go before training, where they share its cores."""
+Message = tuple[Literal["progress", "result", "error", "full disk", "full device", "silence"], Any]
+File = TypeVar("File")
+Checkpoint = tuple[int, Design, File]
 """A trial's number and design, and a file of its weights."""
 
 
@@ -31,6 +36,7 @@ class Call:
     operation: str
     arguments: dict[str, Any]
     threads: int = 1
+    label: str = ""
 
 
 class Died(Exception):
@@ -82,29 +88,41 @@ def _serve(pipe: Connection, device: str) -> None:
     multiprocessing.current_process().daemon = False  # or it could not read molecules on all cores
     # Threads that spin while they wait would starve each other whenever the cores are shared.
     os.environ.setdefault("GOMP_SPINCOUNT", "10000")
+    os.nice(NICENESS)
     gc.disable()  # collections would take a fifth of the imports' time, and find nothing
     from webapp.jobs.operations import Operations
 
-    operations = Operations(device, report=lambda report: pipe.send(("progress", report)))
+    @cache
+    def operations() -> Operations:
+        return Operations(device, report=lambda report: pipe.send(("progress", report)))
+
+    with suppress(DeviceFull):  # the first call tries again
+        operations()
     gc.freeze()
     gc.enable()
     with suppress(EOFError, ConnectionError):
         while True:
             call = pipe.recv()
             try:
-                message = "result", operations.run(call.operation, call.arguments, call.threads)
+                message: Message = (
+                    "result",
+                    operations().run(call.operation, call.arguments, call.threads),
+                )
             except Exception as error:
-                message = "error", _cause(error)
+                message = _failure(error, call.label)
             pipe.send(message)
 
 
-def _cause(error: Exception) -> str:
+def _failure(error: Exception, label: str) -> Message:
+    if isinstance(error, DeviceFull):
+        return "full device", None
     if isinstance(error, USER_ERRORS):
-        return str(error)
+        return "error", str(error)
     if isinstance(error, OSError):
-        return f"A file could not be read or written: {error.strerror}."
-    logger.exception("Unexpected error in the training process")
-    return f"{type(error).__name__}: {error}"[:500]
+        kind: Any = "full disk" if error.errno in (errno.ENOSPC, errno.EDQUOT) else "error"
+        return kind, f"A file could not be read or written: {error.strerror}."
+    logger.exception("%s: unexpected error in the training process", label)
+    return "error", f"{type(error).__name__}: {error}"[:500]
 
 
 def _exit_with_parent() -> None:

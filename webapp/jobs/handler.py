@@ -20,6 +20,11 @@ HANDLERS = {
 
 
 class Handler(ABC):
+    """Making one locks the row that it works on."""
+
+    label: str
+    """Names that row in the log."""
+
     def __init__(self, job: Job) -> None:
         self.job = job
 
@@ -36,10 +41,9 @@ class Handler(ABC):
     @abstractmethod
     def fail(self, cause: str, /) -> None: ...
 
-    @property
-    def stamp(self) -> str:
-        """For file names, so that an attempt thought dead cannot overwrite a later one's."""
-        return f"{self.job.pk}-{self.job.attempt}"
+    def interrupt(self, cause: str, /) -> None:
+        """A disk is full, or the storage is out of reach."""
+        self.fail(cause)
 
 
 def handler_for(job: Job) -> Handler:

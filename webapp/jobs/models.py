@@ -2,7 +2,7 @@ from datetime import timedelta
 
 from django.conf import settings
 from django.db import models
-from django.utils import timezone
+from django.db.models.functions import Now
 
 
 class JobQuerySet(models.QuerySet["Job"]):
@@ -10,10 +10,10 @@ class JobQuerySet(models.QuerySet["Job"]):
         return self.filter(lease=None, held=False)
 
     def running(self) -> "JobQuerySet":
-        return self.filter(lease__gt=timezone.now())
+        return self.filter(lease__gt=Now())
 
     def for_workers(self) -> "JobQuerySet":
-        return self.filter(local=False)
+        return self.exclude(owner=None)
 
 
 class Job(models.Model):
@@ -23,8 +23,8 @@ class Job(models.Model):
     subject = models.BigIntegerField()
     """The id of the row that the handler of this kind works on."""
     scope = models.CharField(max_length=32, db_index=True)
-    local = models.BooleanField(default=False)
-    """Whether the command that made the job runs it, in which case workers leave it alone."""
+    owner = models.BigIntegerField(null=True)
+    """The user's id. None if the command that made the job runs it, and workers leave it alone."""
     urgent = models.BooleanField(default=False)
     held = models.BooleanField(default=False)
     """Whether it may not be claimed for now. An attempt that is running goes on."""
@@ -37,19 +37,25 @@ class Job(models.Model):
 
     objects = JobQuerySet.as_manager()
 
+    @property
+    def stamp(self) -> str:
+        """For file names, so that an attempt thought dead cannot overwrite a later one's."""
+        return f"{self.pk}-{self.attempt}"
+
 
 class WorkerQuerySet(models.QuerySet["Worker"]):
     def alive(self) -> "WorkerQuerySet":
-        return self.filter(seen__gt=timezone.now() - timedelta(seconds=settings.LEASE_SECONDS))
-
-    def slots(self) -> int:
-        return self.aggregate(total=models.Sum("slots"))["total"] or 0
+        return self.filter(seen__gt=Now() - timedelta(seconds=settings.LEASE_SECONDS))
 
 
 class Worker(models.Model):
     name = models.CharField(max_length=300, unique=True)
     device = models.CharField(max_length=20)
     slots = models.PositiveIntegerField()
+    memory = models.BigIntegerField(default=0)
+    """Of its machine, in bytes."""
+    is_full = models.BooleanField(default=False)
+    """Whether other programs have taken its GPU's memory."""
     seen = models.DateTimeField()
 
     objects = WorkerQuerySet.as_manager()

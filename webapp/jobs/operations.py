@@ -17,9 +17,11 @@ PREVIEW_ROWS, PREVIEW_COLUMNS = 20, 14
 class Operations(Reflecting):
     def __init__(self, device: str, report: Callable[[Any], None]) -> None:
         super().__init__(device, report)
+        runtime.require_room(device)
         warm_up(device)
 
     def run(self, operation: str, arguments: dict[str, Any], threads: int) -> Any:
+        runtime.require_room(self.device)
         runtime.use_threads(threads)
         listener = self._announce if operation in ("read", "predict") else lambda *_: None
         with runtime.within_memory(), progress.listening(listener):
@@ -37,8 +39,7 @@ class Operations(Reflecting):
             dataset = read_dataset(path, options, split)
         except NeedsInput as error:
             return {"error": str(error), "question": error.question}
-        store.save(dataset, out)
-        return {"report": report(dataset), "pictures": pictures(dataset)}
+        return store.save(dataset, out) | {"report": report(dataset), "pictures": pictures(dataset)}
 
     def predict(self, model: Path, path: Path | None, data: Path, out: Path) -> dict[str, Any]:
         loaded = bundle.read(model, self.device)

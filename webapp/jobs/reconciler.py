@@ -5,17 +5,19 @@ import socket
 from itertools import count
 
 import psutil
-from django.db import close_old_connections
-from django.utils import timezone
+from django.db import connection
+from django.db.models.functions import Now
 
-from webapp.jobs import broker, queue
+from models_zoo.machine import main_memory
+from webapp.jobs import broker, queue, workspace
 from webapp.jobs.models import Job, Worker
+from webapp.jobs.signals import tidying, worker_joined
 from webapp.jobs.slots import Slots
 
 logger = logging.getLogger(__name__)
 
 INTERVAL = 1.0
-PRUNE_EVERY = 60
+PRUNE_EVERY = 20
 
 
 def watch(slots: Slots) -> None:
@@ -23,9 +25,9 @@ def watch(slots: Slots) -> None:
     for round_ in count():
         try:
             _reconcile(slots, prunes=round_ % PRUNE_EVERY == 0)
-        except Exception:  # the database may be back by the next round
-            logger.exception("Could not reconcile")
-            close_old_connections()
+        except Exception as error:  # the database or the broker may be back by the next round
+            logger.warning("Could not reconcile: %r", error)
+            connection.close()
         if slots.stopping.wait(INTERVAL):
             break
     Worker.objects.filter(name=slots.name).delete()
@@ -41,11 +43,16 @@ def _forget_the_dead() -> None:
 
 
 def _reconcile(slots: Slots, prunes: bool) -> None:
-    state = {"device": slots.device.name, "slots": slots.device.slots, "seen": timezone.now()}
-    Worker.objects.update_or_create(name=slots.name, defaults=state)
+    device, own = slots.device, Worker.objects.filter(name=slots.name)
+    state = {"device": device.name, "slots": device.slots, "memory": main_memory()}
+    if not own.update(seen=Now(), is_full=slots.is_full, **state):
+        own.create(name=slots.name, seen=Now(), **state)
+        worker_joined.send(None)
     queue.requeue_expired()
-    for _ in range(min(slots.idle, Job.objects.for_workers().queued().count())):
-        queue.nudge()
     if prunes:
         broker.prune()
+        workspace.clear_abandoned()
+        tidying.send(None)
         Worker.objects.exclude(pk__in=Worker.objects.alive()).delete()
+    for _ in range(min(slots.idle, Job.objects.for_workers().queued().count())):
+        queue.nudge()

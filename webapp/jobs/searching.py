@@ -110,8 +110,8 @@ class Searching:
     def deliver(
         self,
         data: Path,
-        best: Checkpoint,
-        others: list[list[Checkpoint]],
+        best: Checkpoint[Path],
+        others: list[list[Checkpoint[Path]]],
         validation: float,
         limits: dict[str, Any],
         baselines: Path | None,
@@ -119,7 +119,7 @@ class Searching:
         out: Path,
         single: Path,
     ) -> dict[str, Any]:
-        def loaded(checkpoint: Checkpoint) -> Member:
+        def loaded(checkpoint: Checkpoint[Path]) -> Member:
             trial, design, path = checkpoint
             return Member(trial, design, load_file(path))
 

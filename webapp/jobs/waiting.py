@@ -1,8 +1,12 @@
 """What the workers are doing, and why some work is not being done."""
 
+import shutil
 from collections import Counter
 from typing import Any
 
+from django.conf import settings
+
+from webapp.jobs import turns
 from webapp.jobs.models import Job, Worker
 
 
@@ -12,8 +16,14 @@ def why_waiting(scope: str) -> str:
     own = jobs.filter(scope=scope)
     if own.running().exists() or not own.filter(held=False).exists():
         return ""
-    if not (slots := Worker.objects.alive().slots()):
+    if not shutil.disk_usage(settings.STATE).free:
+        return "Waiting: the server's disk is full."
+    if not (alive := list(Worker.objects.alive())):
         return "Waiting: no worker is running. Start one with the command falcon-automl worker."
+    if not (slots := sum(worker.slots for worker in alive if not worker.is_full)):
+        return "Waiting: other programs have filled the GPU's memory."
+    if own.filter(owner__in=turns.at_quota()).exists():
+        return "Waiting: your other searches are running as many trials as your quota allows."
     is_busy = jobs.running().count() >= slots
     return "Waiting: every worker is busy with other work." if is_busy else ""
 
@@ -21,6 +31,6 @@ def why_waiting(scope: str) -> str:
 def workers() -> dict[str, Any]:
     jobs = Job.objects.for_workers()
     busy = Counter(jobs.running().values_list("worker", flat=True))
-    alive = Worker.objects.alive().order_by("name").values("name", "device", "slots")
+    alive = Worker.objects.alive().order_by("name").values("name", "device", "slots", "is_full")
     found = [worker | {"busy": busy[worker["name"]]} for worker in alive]
     return {"alive": found, "queued": jobs.queued().count()}

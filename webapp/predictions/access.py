@@ -16,4 +16,6 @@ def own_prediction(request: SignedIn, pk: int) -> Prediction:
 def table_download(prediction: Prediction) -> StreamingHttpResponse:
     if not prediction.table:
         raise Refusal(f"There are no predictions. {prediction.error or 'They are being made.'}")
-    return download(prediction.table_path, "predictions.csv", "text/csv; charset=utf-8")
+    return download(
+        prediction.stored(prediction.table), "predictions.csv", "text/csv; charset=utf-8"
+    )

@@ -1,8 +1,4 @@
-import shutil
-from functools import partial
 from typing import Any
-
-from django.db import transaction
 
 from webapp.jobs.child import Call
 from webapp.jobs.devices import Device
@@ -15,15 +11,16 @@ class Predict(Handler):
     def __init__(self, job: Job) -> None:
         super().__init__(job)
         self.prediction = Prediction.objects.select_for_update().get(pk=job.subject)
-        self.out = self.prediction.folder / f"predictions-{self.stamp}.csv"
+        self.label = f"search={self.prediction.search_id} prediction={job.subject}"
+        self.out = f"predictions-{job.stamp}.csv"
 
     def start(self, device: Device) -> Call:
         prediction, search = self.prediction, self.prediction.search
         arguments = {
-            "model": search.model_path,
-            "path": prediction.upload_path if prediction.name else None,
-            "data": search.dataset.arrays_path,
-            "out": self.out,
+            "model": search.stored(search.model),
+            "path": prediction.upload if prediction.name else None,
+            "data": search.dataset.data,
+            "out": prediction.fresh(self.out),
         }
         return Call("predict", arguments, threads=device.cores)
 
@@ -32,7 +29,7 @@ class Predict(Handler):
         self.prediction.save()
 
     def succeed(self, summary: dict[str, Any]) -> None:
-        self.prediction.summary, self.prediction.table = summary, self.out.name
+        self.prediction.summary, self.prediction.table = summary, self.out
         self._end(Prediction.Status.FINISHED)
 
     def fail(self, cause: str) -> None:
@@ -43,5 +40,4 @@ class Predict(Handler):
         prediction = self.prediction
         prediction.status = status
         prediction.save()
-        prediction.discard("predictions-*", keeping=[prediction.table])
-        transaction.on_commit(partial(shutil.rmtree, prediction.upload_folder, ignore_errors=True))
+        prediction.settle(keeping=[prediction.table])

@@ -1,5 +1,3 @@
-from pathlib import Path
-
 from django.db import models
 from django.urls import reverse
 
@@ -13,6 +11,7 @@ class Prediction(WithFolder):
         FINISHED = "finished"
         FAILED = "failed"
 
+    owner_lookup = "search__dataset__owner"
     search = models.ForeignKey(Search, models.CASCADE, related_name="predictions")
     name = models.CharField(max_length=255, blank=True)
     """Of the upload; empty for the data set's own unlabelled examples."""
@@ -27,7 +26,3 @@ class Prediction(WithFolder):
 
     def get_absolute_url(self) -> str:
         return reverse("prediction", args=[self.pk])
-
-    @property
-    def table_path(self) -> Path:
-        return self.folder / self.table

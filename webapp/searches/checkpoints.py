@@ -7,6 +7,7 @@ from django.db.models import Q, QuerySet
 from search.schedule import MAX_FINALISTS
 from webapp.jobs.child import Checkpoint
 from webapp.searches.models import Run, Search, Trial
+from webapp.storage import Stored
 
 
 def tidy(search: Search) -> None:
@@ -30,7 +31,7 @@ def names(search: Search) -> list[str]:
     return list(filter(None, [search.baselines, *kept[0], *kept[1]]))
 
 
-def offered(search: Search) -> tuple[Checkpoint, list[list[Checkpoint]]]:
+def offered(search: Search) -> tuple[Checkpoint[Stored], list[list[Checkpoint[Stored]]]]:
     """The best one, and the others by trial, in the order of their mean validation scores."""
     best, groups = search.ranked[0], []
     finalists = list(
@@ -41,9 +42,9 @@ def offered(search: Search) -> tuple[Checkpoint, list[list[Checkpoint]]]:
         trainings: list[Trial | Run] = [trial, *trial.runs.exclude(checkpoint="").order_by("rerun")]
         names = [each.checkpoint for each in trainings if each != best]
         merit = search.sign * mean(each.score or 0 for each in trainings)
-        groups.append((merit, [(trial.number, trial.design, search.folder / n) for n in names]))
+        groups.append((merit, [(trial.number, trial.design, search.stored(n)) for n in names]))
     groups.sort(key=lambda group: -group[0])
-    first = best.number, best.design, search.folder / best.checkpoint
+    first = best.number, best.design, search.stored(best.checkpoint)
     return first, [group for _, group in groups if group]
 
 

@@ -1,33 +1,33 @@
 import asyncio
+import time
+from contextlib import suppress
 from typing import Any
 from urllib.parse import parse_qs
 
-from asgiref.sync import sync_to_async
-from channels.generic.websocket import AsyncJsonWebsocketConsumer
-from django.db import DatabaseError
+from channels.db import database_sync_to_async
+from channels.generic.websocket import AsyncWebsocketConsumer
+from django.db import Error
 
-from webapp.searches import events
+from webapp.searches import events, feeds
 from webapp.searches.models import Search
 
-BUSY_POLL, QUIET_POLL = 0.08, 0.2
-QUIET_AFTER = 1000
-"""Polls without news."""
+RECHECK_SECONDS = 10
+"""How long a listener may go on after its token or link is revoked."""
 
 
-class SearchEvents(AsyncJsonWebsocketConsumer):
+class SearchEvents(AsyncWebsocketConsumer):
     """Replays a search's events from the listener's cursor, and then follows them."""
 
     following: asyncio.Task[None] | None = None
 
     async def connect(self) -> None:
         scope: Any = self.scope
-        user, pk = scope["user"], scope["url_route"]["kwargs"]["pk"]
         cursor = parse_qs(scope["query_string"].decode("latin-1")).get("after", ["0"])[0]
-        allowed = user and await Search.objects.owned_by(user).filter(pk=pk).aexists()
-        if not allowed or not cursor.isdecimal() or len(cursor) > 18:
+        if not cursor.isdecimal() or len(cursor) > 18 or not (search := await self._search()):
             return await self.close()
+        last = await database_sync_to_async(events.last)(search)
         await self.accept()
-        self.following = asyncio.create_task(self._follow(pk, int(cursor)))
+        self.following = asyncio.create_task(self._follow(search.pk, last, int(cursor)))
         return None
 
     async def receive(self, *args: Any, **frames: Any) -> None:
@@ -37,17 +37,32 @@ class SearchEvents(AsyncJsonWebsocketConsumer):
         if self.following:
             self.following.cancel()
 
-    async def _follow(self, pk: int, cursor: int) -> None:
-        quiet = 0
+    @database_sync_to_async
+    def _search(self) -> Search | None:
+        """If the listener may see it."""
+        scope: Any = self.scope
+        named, searches = scope["url_route"]["kwargs"], Search.objects.only("pk")
+        if "secret" in named:
+            return searches.shared_by(named["secret"]).first()
+        user = scope["who"]()
+        return user and searches.filter(pk=named["pk"], dataset__owner=user).first()
+
+    async def _follow(self, pk: int, last: int, cursor: int) -> None:
+        checked = time.monotonic()
+        with suppress(OSError, RuntimeError):  # the listener left in the middle of a send
+            async with feeds.listening(pk, last) as feed:
+                while True:
+                    messages = await feed.after(cursor, RECHECK_SECONDS)
+                    if time.monotonic() - checked >= RECHECK_SECONDS:
+                        checked = time.monotonic()
+                        if await self._is_barred():
+                            return await self.close()
+                    for seq, text in messages:
+                        await self.send(text)
+                        cursor = seq
+
+    async def _is_barred(self) -> bool:
         try:
-            while True:
-                quiet += 1
-                for event in await sync_to_async(events.after)(pk, cursor):
-                    await self.send_json(event)
-                    cursor, quiet = event["seq"], 0
-                if quiet:
-                    await asyncio.sleep(BUSY_POLL if quiet < QUIET_AFTER else QUIET_POLL)
-        except DatabaseError:
-            await self.close(1011)  # the listener reconnects with its cursor
-        except (OSError, RuntimeError):
-            pass  # the listener left in the middle of a send
+            return not await self._search()
+        except Error:
+            return False

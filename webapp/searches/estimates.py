@@ -14,8 +14,7 @@ RECENT = 5
 def on_reference(search: Search) -> float:
     dataset, space = search.dataset, Space.from_dict(search.space_document)
     minds_cost = search.thrifty and strategies.entry(search.strategy).minds_cost
-    size = dataset.arrays_path.stat().st_size
-    work = core_seconds(dataset.report, size, space, search.schedule, minds_cost)
+    work = core_seconds(dataset.report, dataset.arrays_size, space, search.schedule, minds_cost)
     return FIXED_SECONDS + work / search.concurrency
 
 

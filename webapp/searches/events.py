@@ -2,9 +2,10 @@
 
 from typing import Any
 
+from django.db import transaction
 from django.db.models import Max
 
-from webapp.searches import trials
+from webapp.searches import trials, wakeups
 from webapp.searches.models import Event, Search, Trial
 
 PAGE = 500
@@ -13,6 +14,7 @@ PAGE = 500
 def emit(search: Search, kind: str, **content: Any) -> None:
     """The caller holds the search's row lock, which puts numbers in the order of commits."""
     Event.objects.create(search=search, seq=last(search) + 1, content={"type": kind} | content)
+    transaction.on_commit(lambda: wakeups.send(search.pk), robust=True)
 
 
 def emit_trial(search: Search, kind: str, trial: Trial, **content: Any) -> None:

@@ -76,7 +76,7 @@ def table(search: Search) -> str:
 
 def report(search: Search) -> str:
     """The search's page, with its scripts and all that they would ask of the API."""
-    found = insights.awaited(search, ["effects", "diagnosis", "embeddings", "latency"], PATIENCE)
+    found = insights.awaited(search, PATIENCE)
     answers = {f"insight/{topic}": each | {"pending": False} for topic, each in found.items()}
     answers |= {f"trials/{each['number']}": each for each in trials.details(search)}
     own = Path(str(finders.find("falcon")))

@@ -1,6 +1,5 @@
 """The jobs of a search."""
 
-import logging
 from typing import Any
 
 from django.utils import timezone
@@ -11,21 +10,27 @@ from webapp.jobs.child import Call
 from webapp.jobs.devices import Device
 from webapp.jobs.handler import Handler
 from webapp.jobs.models import Job
-from webapp.searches import checkpoints, loop
+from webapp.searches import checkpoints, loop, spreading
 from webapp.searches.events import emit, emit_trial
 from webapp.searches.models import Past, Run, Search, Status
-
-logger = logging.getLogger(__name__)
 
 
 class SearchHandler(Handler):
     def __init__(self, job: Job, search_id: int | None = None) -> None:
         super().__init__(job)
-        locked = Search.objects.select_for_update(of=["self"]).select_related("dataset")
-        self.search = locked.defer("dataset__pictures").get(pk=search_id or job.subject)
+        locked = Search.objects.with_data().select_for_update(of=["self"])
+        self.search = locked.get(pk=search_id or job.subject)
+        self.label = f"search={self.search.pk}"
 
     def fail(self, cause: str) -> None:
         loop.end(self.search, Status.FAILED, error=cause)
+
+    def interrupt(self, cause: str) -> None:
+        """A command has nobody to resume it."""
+        if self.job.owner is None:
+            return loop.end(self.search, Status.FAILED, error=cause)
+        loop.pause(self.search, f"{cause} Resume the search once that is put right.")
+        return loop.enqueue(self.search, self.job.kind, self.job.subject)
 
     def _begin(self) -> None:
         if self.search.status == Status.QUEUED:
@@ -47,8 +52,8 @@ class Propose(SearchHandler):
             "study": study,
             "past": Past.objects.filter(search=search).values_list("results", flat=True).first()
             or [],
-            "trials": search.schedule.history(loop.warmups(search)),
-            "data": search.dataset.arrays_path,
+            "trials": spreading.schedule(search).history(loop.warmups(search)),
+            "data": search.dataset.data,
             "limits": search.limits,
             "thrifty": search.thrifty,
         }
@@ -64,13 +69,16 @@ class Propose(SearchHandler):
 
 class Train(SearchHandler):
     def __init__(self, job: Job) -> None:
+        super().__init__(
+            job, Run.objects.values_list("trial__search", flat=True).get(pk=job.subject)
+        )
+        # Only under the lock, as another of the trial's trainings may be ending.
         self.run = Run.objects.select_related("trial").get(pk=job.subject)
-        self.trial = self.run.trial
-        super().__init__(job, self.trial.search_id)
-        self.out = self.search.folder / f"weights-{self.stamp}.safetensors"
+        self.trial, self.out = self.run.trial, f"weights-{job.stamp}.safetensors"
+        self.label += f" trial={self.trial.number}"
 
     def start(self, device: Device) -> Call:
-        search, run, schedule = self.search, self.run, self.search.schedule
+        search, run, schedule = self.search, self.run, spreading.schedule(self.search)
         self._begin()
         earlier = [] if run.full else loop.scores(search)[: self.trial.number]
         course = schedule.final(run.rerun) if run.full else schedule.warmup(earlier)
@@ -83,15 +91,15 @@ class Train(SearchHandler):
             min(schedule.window, schedule.final_count if run.full else search.budget)
         )
         arguments = {
-            "data": search.dataset.arrays_path,
+            "data": search.dataset.data,
             "design": self.trial.design,
             "course": course,
             "seed": training_seed(search.seed, self.trial.number, run.rerun),
             "deadline": loop.deadline(search),
             "share": share,
-            "start": search.folder / self.trial.checkpoint if resumes else None,
+            "start": search.stored(self.trial.checkpoint) if resumes else None,
             "limits": search.limits if is_unchecked else {},
-            "out": self.out,
+            "out": search.fresh(self.out),
         }
         return Call("train", arguments, threads=device.threads(share))
 
@@ -102,7 +110,7 @@ class Train(SearchHandler):
 
     def succeed(self, result: dict[str, Any]) -> None:
         search, trial, run = self.search, self.trial, self.run
-        run.score, loss, spare = result["score"], result["loss"], self.out.name
+        run.score, loss, spare = result["score"], result["loss"], self.out
         if not run.full:
             trial.warmup_score, trial.warmup_loss = run.score, loss
             for name in ("hits", "parameters", "marks", "ending"):
@@ -133,6 +141,11 @@ class Train(SearchHandler):
         self._emit("failed", error=cause)
         loop.advance(self.search)
 
+    def interrupt(self, cause: str) -> None:
+        self._store(Status.QUEUED)
+        self._emit("queued")
+        super().interrupt(cause)
+
     def _store(self, status: Status) -> None:
         self.run.status, self.run.reported = status, timezone.now()
         self.run.elapsed = self.search.seconds
@@ -151,10 +164,10 @@ class Compare(SearchHandler):
     def start(self, device: Device) -> Call:
         search, share = self.search, device.share(self.search.schedule.window)
         arguments = {
-            "data": search.dataset.arrays_path,
+            "data": search.dataset.data,
             "deadline": loop.deadline_of_baselines(search),
             "share": share,
-            "out": search.folder / self._name,
+            "out": search.fresh(self._name),
         }
         return Call("compare", arguments, threads=device.threads(share))
 
@@ -164,12 +177,11 @@ class Compare(SearchHandler):
         loop.advance(self.search)
 
     def fail(self, cause: str) -> None:
-        logger.warning("Search %s has no trained baselines: %s", self.search.pk, cause)
         loop.advance(self.search)
 
     @property
     def _name(self) -> str:
-        return f"baselines-{self.stamp}.npz"
+        return f"baselines-{self.job.stamp}.npz"
 
 
 class Deliver(SearchHandler):
@@ -177,20 +189,20 @@ class Deliver(SearchHandler):
         search = self.search
         best, others = checkpoints.offered(search)
         arguments = {
-            "data": search.dataset.arrays_path,
+            "data": search.dataset.data,
             "best": best,
             "others": others,
             "validation": search.ranked[0].score,
             "limits": search.limits,
-            "baselines": search.folder / search.baselines if search.baselines else None,
+            "baselines": search.stored(search.baselines) if search.baselines else None,
             "search": {
                 "data": search.dataset.name,
                 "strategy": search.strategy,
                 "trials": search.trials.count(),
                 "seed": search.seed,
             },
-            "out": search.folder / self._name("model"),
-            "single": search.folder / self._name("single"),
+            "out": search.fresh(self._name("model")),
+            "single": search.fresh(self._name("single")),
         }
         return Call(
             "deliver", arguments, threads=device.cores if search.dataset.kind == "image" else 1
@@ -209,4 +221,4 @@ class Deliver(SearchHandler):
         )
 
     def _name(self, which: str) -> str:
-        return f"{which}-{self.stamp}.zip"
+        return f"{which}-{self.job.stamp}.zip"

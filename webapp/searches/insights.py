@@ -1,7 +1,7 @@
 """Insight is worked out on a worker when someone looks, and kept until there are new results."""
 
 import time
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from django.db import transaction
 from django.db.models import Sum
@@ -16,7 +16,9 @@ from webapp.jobs.waiting import why_waiting
 from webapp.searches.models import ACTIVE, Insight, Phase, Search
 from webapp.searches.sentences import sentences
 
-Topic = Literal["effects", "embeddings", "explanation", "latency", "diagnosis"]
+Topic = Literal["effects", "diagnosis", "embeddings", "latency"]
+OF_THE_SEARCH: tuple[str, ...] = get_args(Topic)
+"""Each trial also has an explanation."""
 FIRST_SECONDS = {"effects": 0.2, "embeddings": 3, "explanation": 3, "latency": 1.5, "diagnosis": 3}
 """About what each takes, until it has been timed."""
 GROWTH = 1.5
@@ -32,7 +34,7 @@ def scope(search: Search) -> str:
     return f"insight-{search.pk}"
 
 
-def latest(search: Search, topic: Topic, trial: int = -1) -> dict[str, Any]:
+def latest(search: Search, topic: str, trial: int = -1) -> dict[str, Any]:
     """What is known now. If there is more to know, a worker is asked."""
     insight = refresh(search, topic, trial)
     pending = insight.basis < _basis(search, topic)
@@ -43,22 +45,23 @@ def latest(search: Search, topic: Topic, trial: int = -1) -> dict[str, Any]:
     return state | {"basis": insight.basis, "content": insight.content}
 
 
-def awaited(search: Search, topics: list[Topic], patience: float) -> dict[Topic, dict[str, Any]]:
+def awaited(search: Search, patience: float) -> dict[str, dict[str, Any]]:
     deadline = time.monotonic() + patience
     while True:
-        found = {topic: latest(search, topic) for topic in topics}
+        found = {topic: latest(search, topic) for topic in OF_THE_SEARCH}
         is_coming = any(each["pending"] and not each["waiting"] for each in found.values())
         if not is_coming or time.monotonic() > deadline:
             return found
         time.sleep(POLL)
 
 
-def refresh(search: Search, topic: Topic, trial: int = -1) -> Insight:
+def refresh(search: Search, topic: str, trial: int = -1) -> Insight:
     insight = Insight.objects.get_or_create(search=search, topic=topic, trial=trial)[0]
-    if insight.basis < _basis(search, topic) and _is_affordable(search, insight):
+    is_stale = insight.basis < _basis(search, topic) and not _is_queued(insight)
+    if is_stale and _is_affordable(search, insight):
         with transaction.atomic():
-            if not _is_queued(Insight.objects.select_for_update().get(pk=insight.pk)):
-                queue.enqueue("insight", insight.pk, scope(search))
+            if search.locked() and not _is_queued(insight):
+                queue.enqueue("insight", insight.pk, scope(search), search.dataset.owner_id)
     return insight
 
 
@@ -86,8 +89,9 @@ def _is_affordable(search: Search, insight: Insight) -> bool:
 class Reflect(Handler):
     def __init__(self, job: Job) -> None:
         super().__init__(job)
-        self.insight = Insight.objects.select_for_update().get(pk=job.subject)
-        self.search = self.insight.search
+        self.search = Search.objects.get(insights=job.subject).locked()
+        self.insight = self.search.insights.get(pk=job.subject)
+        self.label = f"search={self.search.pk} topic={self.insight.topic}"
 
     def start(self, device: Device) -> Call:
         insight = self.insight
@@ -111,9 +115,9 @@ class Reflect(Handler):
         self._store(self.insight.content, cause)
 
     def _arguments(self) -> dict[str, Any]:
-        insight, search, data = self.insight, self.search, self.search.dataset.arrays_path
+        insight, search, data = self.insight, self.search, self.search.dataset.data
         if insight.topic == "diagnosis":
-            return {"data": data, "model": search.model_path}
+            return {"data": data, "model": search.stored(search.model)}
         rows = search.ranked.values_list("number", "design", "warmup_score")
         if insight.topic == "latency":
             untimed = {n: design for n, design, _ in rows if str(n) not in insight.content}

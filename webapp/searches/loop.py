@@ -7,11 +7,12 @@ import numpy as np
 from django.utils import timezone
 
 import search as engine
+from search import strategies
 from search.graph import nearest
 from search.proposal import Proposal
 from webapp.jobs import queue
 from webapp.jobs.models import Job
-from webapp.searches import checkpoints, insights
+from webapp.searches import checkpoints, insights, spreading
 from webapp.searches.events import emit, emit_trial
 from webapp.searches.models import ACTIVE, OPEN, Phase, Run, Search, Status, Trial
 
@@ -51,7 +52,7 @@ def add_trial(search: Search, proposal: Proposal) -> Trial:
         for (design, merit), other in zip(proposal.candidates, others, strict=True)
     ]
     trial.save()
-    _enqueue(search, "train", Run.objects.create(trial=trial, full=False).pk)
+    enqueue(search, "train", Run.objects.create(trial=trial, full=False).pk)
     emit_trial(search, "proposed", trial, design=trial.design, candidates=trial.candidates)
     return trial
 
@@ -75,13 +76,18 @@ def change(search: Search, **state: Any) -> None:
     emit(search, "status", status=search.status, phase=search.phase, budget=budget, error=error)
 
 
+def pause(search: Search, cause: str = "") -> None:
+    queue.hold(search.scope, True)
+    change(search, status=Status.PAUSED, halted=search.halted or timezone.now(), error=cause)
+
+
 def end(search: Search, status: Status, **state: Any) -> None:
     queue.cancel(search.scope)
     search.trials.filter(status__in=OPEN).update(status=Status.CANCELLED)
     Run.objects.filter(trial__search=search, status__in=OPEN).update(status=Status.CANCELLED)
     change(search, status=status, halted=search.halted or timezone.now(), **state)
     may_go_on = checkpoints.names(search) if search.model else []
-    search.discard("*", keeping={search.model, search.single, *may_go_on})
+    search.settle(keeping={search.model, search.single, *may_go_on})
 
 
 def deadline(search: Search, share: float = TRAINING_SHARE) -> float:
@@ -101,18 +107,17 @@ def deadline_of_baselines(search: Search) -> float:
 
 def warmups(search: Search) -> list[engine.Trial]:
     """The trials as a strategy knows them."""
-    examples = search.dataset.report["split"]["valid"]
-
-    def known(trial: Trial) -> engine.Trial:
-        bits = np.frombuffer(trial.hits, np.uint8)
-        hits = np.unpackbits(bits, count=examples).astype(bool) if len(bits) else None
-        done = trial.status not in OPEN
-        merit = search.merit(trial.warmup_score)
-        return engine.Trial(trial.number, trial.design, done, merit, hits)
-
-    return [
-        known(trial) for trial in search.trials.defer("candidates", "reason").order_by("number")
-    ]
+    examples, found = search.dataset.report["split"]["valid"], []
+    rows = search.trials.order_by("number")
+    for number, design, status, score in rows.values_list(
+        "number", "design", "status", "warmup_score"
+    ):
+        found.append(engine.Trial(number, design, status not in OPEN, search.merit(score)))
+    if strategies.entry(search.strategy).is_papers:  # no other looks at single examples
+        for trial, bits in zip(found, rows.values_list("hits", flat=True), strict=True):
+            hits = np.unpackbits(np.frombuffer(bits, np.uint8), count=examples)
+            trial.hits = hits.astype(bool) if len(bits) else None
+    return found
 
 
 def scores(search: Search) -> list[engine.Trial]:
@@ -133,7 +138,7 @@ def scores(search: Search) -> list[engine.Trial]:
 
 
 def _explore(search: Search) -> None:
-    trials, schedule = scores(search), search.schedule
+    trials, schedule = scores(search), spreading.schedule(search)
     scored = any(trial.score is not None for trial in trials)
     # However short the time, the user is owed a model.
     in_time = not is_past_exploring(search) or not (scored or _exploring(search))
@@ -141,7 +146,7 @@ def _explore(search: Search) -> None:
         _give_up(search)
     elif in_time and schedule.may_propose(trials):
         if not _outstanding(search, kind="propose"):
-            _enqueue(search, "propose", search.pk)
+            enqueue(search, "propose", search.pk)
     elif _exploring(search):
         if not in_time or len(trials) >= search.budget:
             _compare(search)  # as the last warm-ups leave slots idle
@@ -156,20 +161,20 @@ def _compare(search: Search) -> None:
     if not search.baselines_queued and search.dataset.kind != "image":
         search.baselines_queued = True
         search.save()
-        _enqueue(search, "compare", search.pk)
+        enqueue(search, "compare", search.pk)
 
 
 def _train_finalists(search: Search) -> None:
-    schedule, runs = search.schedule, Run.objects.filter(trial__search=search, full=True)
+    schedule, runs = spreading.schedule(search), Run.objects.filter(trial__search=search, full=True)
     begun = set(runs.values_list("trial__number", "rerun"))
     waiting = [final for final in schedule.finals(scores(search)) if final not in begun]
     room = schedule.window - _outstanding(search) if _now() < deadline(search) else 0
     for number, rerun in waiting[: max(room, 0)]:
         trial = search.trials.get(number=number)
-        _enqueue(search, "train", Run.objects.create(trial=trial, full=True, rerun=rerun).pk)
+        enqueue(search, "train", Run.objects.create(trial=trial, full=True, rerun=rerun).pk)
     if not _outstanding(search):
         change(search, phase=Phase.TESTING)
-        _enqueue(search, "deliver", search.pk)
+        enqueue(search, "deliver", search.pk)
         if search.dataset.owner_id is not None:
             insights.refresh(search, "effects")
 
@@ -195,10 +200,10 @@ def _exploring(search: Search) -> bool:
     return Job.objects.filter(scope=search.scope, kind__in=("propose", "train")).exists()
 
 
-def _enqueue(search: Search, kind: str, subject: int) -> None:
-    local, held = search.dataset.owner_id is None, search.status == Status.PAUSED
+def enqueue(search: Search, kind: str, subject: int) -> None:
+    owner, held = search.dataset.owner_id, search.status == Status.PAUSED
     urgent = kind in ("propose", "deliver")
-    queue.enqueue(kind, subject, search.scope, local=local, urgent=urgent, held=held)
+    queue.enqueue(kind, subject, search.scope, owner, urgent=urgent, held=held)
 
 
 def _now() -> float:

@@ -1,5 +1,4 @@
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -38,13 +37,22 @@ class Phase(models.TextChoices):
 
 
 class SearchQuerySet(models.QuerySet["Search"]):
+    def with_data(self) -> "SearchQuerySet":
+        return self.select_related("dataset").defer("dataset__pictures")
+
     def owned_by(self, user: User) -> "SearchQuerySet":
-        return self.filter(dataset__owner=user).select_related("dataset").defer("dataset__pictures")
+        return self.filter(dataset__owner=user).with_data()
+
+    def shared_by(self, secret: str) -> "SearchQuerySet":
+        return self.filter(secret=secret, dataset__owner__is_active=True).exclude(secret="")
 
 
 class Search(WithFolder):
+    owner_lookup = "dataset__owner"
     dataset = models.ForeignKey(Dataset, models.PROTECT, related_name="searches")
     name = models.CharField(max_length=MAX_NAME, blank=True)
+    secret = models.CharField(max_length=64, blank=True, db_index=True)
+    """Of its read-only link, if it has one."""
     origin = models.ForeignKey("Trial", models.SET_NULL, null=True, related_name="offshoots")
     """The trial of another search whose design alone it trains."""
     space = models.JSONField()
@@ -54,6 +62,8 @@ class Search(WithFolder):
     budget = models.PositiveIntegerField()
     seed = models.BigIntegerField()
     concurrency = models.PositiveIntegerField()
+    spreads = models.BooleanField(default=False)
+    """Whether the user left the concurrency open, so that further workers may raise it."""
     warmup_epochs = models.PositiveIntegerField(default=Schedule.warmup_epochs)
     full_epochs = models.PositiveIntegerField(default=Schedule.full_epochs)
     thrifty = models.BooleanField(default=False)
@@ -93,6 +103,10 @@ class Search(WithFolder):
         return reverse("search", args=[self.pk])
 
     @property
+    def shared_path(self) -> str:
+        return reverse("shared", args=[self.secret]) if self.secret else ""
+
+    @property
     def title(self) -> str:
         return self.name or f"Search {self.pk}"
 
@@ -129,8 +143,7 @@ class Search(WithFolder):
     @cached_property
     def sign(self) -> int:
         """Times this, a higher score is a better one."""
-        metric = Dataset.objects.values_list("report__metric", flat=True).get(pk=self.dataset_id)
-        return METRICS[metric].sign
+        return METRICS[self.dataset.report["metric"]].sign
 
     def merit(self, score: float | None) -> float | None:
         return None if score is None else self.sign * score
@@ -150,10 +163,6 @@ class Search(WithFolder):
     @property
     def best(self) -> "Trial | None":
         return self.ranked.first()
-
-    @property
-    def model_path(self) -> Path:
-        return self.folder / self.model
 
     def require_model(self) -> None:
         if not self.model:

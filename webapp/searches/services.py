@@ -14,28 +14,17 @@ from models_zoo.spaces import epochs_for, preset_or_document
 from search import Space, SpaceError, strategies
 from search.insight.narrowing import narrowed
 from search.trial import Results
+from webapp.accounts import quotas
 from webapp.datasets import services as datasets
 from webapp.datasets.models import Dataset
 from webapp.errors import Refusal
 from webapp.jobs.devices import Device
-from webapp.jobs.models import Worker
-from webapp.searches import estimates, loop, past, saved_spaces
+from webapp.searches import estimates, loop, past, saved_spaces, spreading
 from webapp.searches.models import MAX_NAME, Past, Search, Status, Trial
 from webapp.searches.plan import Plan, checked_name
 
-LARGE_GRAPH = 100_000
-"""From this many nodes, two threads do four fifths of two trials' work in half the memory."""
 DEMO_NAME = "Handwritten digits (demo)"
 DEMO_TRIALS = 20
-
-
-def usable_slots(slots: int, dataset: Dataset) -> int:
-    """Each training process holds the data, both raw and encoded. Images are shared."""
-    if dataset.task.startswith("image"):
-        return slots
-    if dataset.task.startswith("node") and dataset.report["nodes"] >= LARGE_GRAPH:
-        slots //= 2
-    return max(1, min(slots, main_memory() // (4 * dataset.arrays_path.stat().st_size)))
 
 
 def planned(dataset: Dataset, plan: Plan, slots: int | None = None) -> Search:
@@ -47,7 +36,9 @@ def planned(dataset: Dataset, plan: Plan, slots: int | None = None) -> Search:
     space = plan.checked_space(dataset.kind)
     if dataset.owner_id is not None:
         _refuse_paths(space)
-    slots = slots or Worker.objects.alive().slots() or Device.named("cpu").slots
+    known = [] if slots else spreading.workers_slots(dataset)
+    own = slots or Device.named("cpu").slots
+    slots = sum(known) or spreading.usable_slots(own, main_memory(), dataset)
     warmup_epochs, full_epochs = plan.epochs_for(dataset.kind, space)
     return Search(
         dataset=dataset,
@@ -64,13 +55,14 @@ def planned(dataset: Dataset, plan: Plan, slots: int | None = None) -> Search:
         warmup_epochs=warmup_epochs,
         full_epochs=full_epochs,
         time_limit=plan.time_limit,
-        concurrency=plan.concurrency_for(usable_slots(slots, dataset)),
+        concurrency=plan.concurrency_for(slots),
+        spreads=plan.concurrency is None,
     )
 
 
 @transaction.atomic
 def launch(dataset: Dataset, plan: Plan, slots: int | None = None) -> Search:
-    dataset = Dataset.objects.select_for_update().get(pk=dataset.pk)
+    dataset = dataset.locked()
     search, known = planned(dataset, plan, slots), {}
     if plan.past and strategies.entry(plan.strategy).remembers:
         known = (past.shipped(dataset) if search.thrifty else {}) | past.own(dataset)
@@ -80,7 +72,7 @@ def launch(dataset: Dataset, plan: Plan, slots: int | None = None) -> Search:
 @transaction.atomic
 def launch_alone(trial: Trial) -> Search:
     """A search of that one design, on the schedule of the trial's own."""
-    parent = Search.objects.select_for_update().get(pk=trial.search_id)
+    parent = trial.search.locked()
     if earlier := trial.offshoots.exclude(status__in=(Status.CANCELLED, Status.FAILED)).first():
         return earlier
     space = {"dimensions": {name: {"choice": [value]} for name, value in trial.design.items()}}
@@ -120,8 +112,8 @@ def _stored(space: Space) -> dict[str, Any]:
 
 
 def _begin(search: Search, known: dict[str, Results]) -> Search:
+    quotas.require_room(search.dataset.owner)
     search.estimate = estimates.on_reference(search)
-    search.folder.mkdir()
     loop.change(search)
     Past.objects.create(search=search, sources=list(known), results=list(known.values()))
     loop.advance(search)

@@ -1,5 +1,6 @@
 """What a user may do to a search once it is launched. Each takes the search's row lock."""
 
+import secrets
 from collections.abc import Mapping
 
 from django.db import transaction
@@ -9,6 +10,8 @@ from django.utils import timezone
 from search import Space, SpaceError
 from search.proposal import Proposal
 from search.study import with_room_for
+from webapp import storage
+from webapp.accounts import quotas
 from webapp.errors import Refusal
 from webapp.jobs import queue
 from webapp.searches import checkpoints, insights, loop
@@ -22,8 +25,7 @@ def pause(search: Search) -> Search:
     """Trainings that have begun go on to their ends, so that no work is lost."""
     search = _locked(search, *OPEN, action="paused")
     if search.status in ACTIVE:
-        queue.hold(search.scope, True)
-        loop.change(search, status=Status.PAUSED, halted=timezone.now())
+        loop.pause(search)
     return search
 
 
@@ -98,15 +100,24 @@ def rename(search: Search, name: str) -> Search:
 
 
 @transaction.atomic
+def share(search: Search, is_shared: bool) -> Search:
+    """A link that is withdrawn never works again."""
+    search = _locked(search)
+    search.secret = (search.secret or secrets.token_urlsafe(24)) if is_shared else ""
+    search.save()
+    return search
+
+
+@transaction.atomic
 def delete(search: Search) -> None:
-    queue.cancel(insights.scope(search))
+    queue.cancel(insights.scope(search.locked()))
     for row in (*search.predictions.all(), search):
-        queue.cancel(row.scope)
+        queue.cancel(row.locked().scope)
         row.delete()
 
 
 def _locked(search: Search, *states: Status, action: str = "") -> Search:
-    search = get_object_or_404(Search.objects.select_for_update(), pk=search.pk)
+    search = search.locked()
     if states and search.status not in states:
         raise Refusal(f"A {search.status} search cannot be {action}.")
     return search
@@ -115,15 +126,19 @@ def _locked(search: Search, *states: Status, action: str = "") -> Search:
 def _go_on(search: Search) -> None:
     if search.started and search.halted:
         search.idle_seconds += (timezone.now() - search.halted).total_seconds()
-    loop.change(search, status=Status.RUNNING if search.started else Status.QUEUED, halted=None)
+    loop.change(
+        search, status=Status.RUNNING if search.started else Status.QUEUED, halted=None, error=""
+    )
 
 
 def _widen(search: Search, trials: int) -> None:
     """Back to exploring, with room for that many more. An ended search drops its time limit."""
+    quotas.require_room(search.dataset.owner)
     if not search.is_open:
         if not search.model:
             raise Refusal(f"A {search.status} search cannot go on. Clone it instead.")
-        if not all((search.folder / name).exists() for name in checkpoints.names(search)):
+        needed = {search.stored(name).name for name in checkpoints.names(search)}
+        if not needed <= set(storage.names_in(search.scope)):
             raise Refusal("This search has not kept the weights to go on from. Clone it instead.")
         search.budget, search.by_time, search.time_limit = search.trials.count(), False, None
     elif loop.is_past_exploring(search):
@@ -135,5 +150,5 @@ def _widen(search: Search, trials: int) -> None:
     with_room_for(Space.from_dict(search.space_document), search.budget)
     # A proposal under way might repeat a new design, and a delivery would end the search.
     queue.cancel(search.scope, kind__in=("propose", "deliver"))
-    search.phase, search.error = Phase.EXPLORING, ""
+    search.phase = Phase.EXPLORING
     (loop.change if search.is_open else _go_on)(search)

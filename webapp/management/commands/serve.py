@@ -30,7 +30,7 @@ class Command(commands.Command):
             raise Refusal("--workers must be 0 or more.")
         listener = _listen(host, port)
         name = "localhost" if host in EVERY_ADDRESS else f"[{host}]" if ":" in host else host
-        settings.ALLOWED_HOSTS.append("*" if host in EVERY_ADDRESS else name)
+        settings.ALLOWED_HOSTS.append("*" if host in EVERY_ADDRESS and not settings.URL else name)
         commands.migrate()
         broker.prepare()
         config = uvicorn.Config(
@@ -38,11 +38,12 @@ class Command(commands.Command):
             lifespan="off",
             log_config=None,
             access_log=False,  # it would record sign-in links
+            ws_per_message_deflate=False,  # it would compress each event again for each listener
             timeout_graceful_shutdown=3,
         )
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # so that the workers are waited for
         with local_workers(workers), suppress(KeyboardInterrupt):
-            origin = f"http://{name}:{listener.getsockname()[1]}"
+            origin = settings.URL or f"http://{name}:{listener.getsockname()[1]}"
             link = accounts.sign_in_link(accounts.user_named(accounts.FIRST_USER), origin)
             self.stdout.write(
                 f"FALCON AutoML is running. Sign in within an hour at\n\n  {link}\n\n"

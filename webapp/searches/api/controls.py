@@ -1,6 +1,6 @@
 from typing import Any
 
-from ninja import Router
+from ninja import Router, Status
 
 from webapp.accounts.requests import SignedIn
 from webapp.searches import services, steering, summary, trials
@@ -38,6 +38,19 @@ def cancel(request: SignedIn, pk: int) -> dict[str, Any]:
 def extend(request: SignedIn, pk: int, body: Extension) -> dict[str, Any]:
     """By that many more trials."""
     return summary.described(steering.extend(own_search(request, pk), body.trials))
+
+
+@router.post("/{int:pk}/share")
+def share(request: SignedIn, pk: int) -> dict[str, str]:
+    """A link at which anybody can watch the search, without its model or any of its examples."""
+    search = steering.share(own_search(request, pk), True)
+    return {"url": request.build_absolute_uri(search.shared_path)}
+
+
+@router.delete("/{int:pk}/share", response={204: None})
+def unshare(request: SignedIn, pk: int) -> Status:
+    steering.share(own_search(request, pk), False)
+    return Status(204, None)
 
 
 @router.post("/{int:pk}/designs")

@@ -1,4 +1,4 @@
-from typing import Any, Literal
+from typing import Any
 
 from django.http import HttpResponse
 from ninja import Router
@@ -34,9 +34,7 @@ def importance(request: SignedIn, pk: int) -> dict[str, float]:
 
 
 @router.get("/{int:pk}/insight/{topic}")
-def insight(
-    request: SignedIn, pk: int, topic: Literal["effects", "embeddings", "latency", "diagnosis"]
-) -> dict[str, Any]:
+def insight(request: SignedIn, pk: int, topic: insights.Topic) -> dict[str, Any]:
     """The `content` so far. Ask again while more is `pending`."""
     return insights.latest(own_search(request, pk), topic)
 

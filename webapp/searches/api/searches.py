@@ -101,8 +101,8 @@ def model(request: SignedIn, pk: int, single: bool = False) -> HttpResponseBase:
     """model.zip; with `single`, that of the best checkpoint alone."""
     search = own_search(request, pk)
     search.require_model()
-    path = search.folder / search.single if single and search.single else search.model_path
-    return download(path, "single.zip" if single else "model.zip", "application/zip")
+    file = search.stored((single and search.single) or search.model)
+    return download(file, "single.zip" if single else "model.zip", "application/zip")
 
 
 @router.delete("/{int:pk}", response={204: None})

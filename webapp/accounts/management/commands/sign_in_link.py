@@ -1,6 +1,8 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from django.conf import settings
+
 from webapp import commands
 from webapp.accounts import services
 
@@ -11,7 +13,7 @@ class Command(commands.Command):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("user", nargs="?", default=services.FIRST_USER)
         parser.add_argument(
-            "--origin", default="http://127.0.0.1:8000", help="the server's address"
+            "--origin", default=settings.URL or "http://127.0.0.1:8000", help="the server's address"
         )
 
     def handle(self, user: str, origin: str, **options: Any) -> None:

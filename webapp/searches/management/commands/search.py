@@ -13,7 +13,7 @@ from tqdm import tqdm
 from models_zoo import spaces
 from search import SpaceError
 from search.dimensions import spelled
-from webapp import commands
+from webapp import commands, storage
 from webapp.datasets import services as datasets
 from webapp.datasets.arguments import add_data_arguments, read_data
 from webapp.errors import Refusal
@@ -95,7 +95,7 @@ class Command(commands.Command):
     def _keep(self, search: Search, name: str, out: Path | None) -> Path:
         kept = settings.HOME / "models" / f"search-{search.pk}-{name}"
         kept.parent.mkdir(mode=0o700, exist_ok=True)
-        shutil.copyfile(search.folder / name, kept)
+        storage.copy_out(search.stored(name).name, kept)
         try:
             return Path(shutil.move(kept, out)) if out else kept
         except OSError as error:

@@ -8,7 +8,7 @@ export function drawDiagnosis({ confusion, roc, residuals, mistakes }) {
   byId("confusion-part").hidden = !confusion;
   byId("confusion-part").parentNode.className = confusion ? "columns" : "";
   byId("fit-title").textContent = confusion ? "ROC" : "Residuals on the test part";
-  byId("mistakes").replaceChildren(listed(mistakes));
+  byId("mistakes").replaceChildren(...(mistakes ? [html("h2", { class: "spaced" }, "The test examples that it gets most wrong"), listed(mistakes)] : []));
   if (!confusion) return drawResiduals(residuals);
   byId("confusion").replaceChildren(matrix(confusion));
   const traces = roc.map(({ name, area, x, y }, n) => ({ name: `${asText(name.slice(0, 24))} (${area.toFixed(3)})`, x, y, mode: "lines", line: { color: seriesColour(n) } }));

@@ -1,7 +1,6 @@
 /** Keeps the page up to date with its search. */
 import { byId } from "falcon/dom.js";
 import { follow } from "falcon/feed.js";
-import "falcon/search/own_design.js";
 import "falcon/search/page.js";
 import { outdate } from "falcon/search/panels.js";
 import { apply, bestOf, get, isOpen, search } from "falcon/search/state.js";

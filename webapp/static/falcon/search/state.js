@@ -4,7 +4,8 @@ import { byId, read } from "falcon/dom.js";
 const answers = byId("answers") && read("answers");
 export const isReport = Boolean(answers);
 export const search = read("snapshot");
-export const api = `/api/searches/${search.id}`;
+export const api = byId("search")?.dataset.api;
+export const isReadOnly = !byId("controls");
 
 export const isOpen = () => !isReport && ["queued", "running", "paused"].includes(search.status);
 export const hasScore = (trial) => trial.score !== null;

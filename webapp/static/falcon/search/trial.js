@@ -3,7 +3,7 @@ import { byId, html, table } from "falcon/dom.js";
 import { seriesColour, titled } from "falcon/plot.js";
 import { bars, chart } from "falcon/search/charts.js";
 import { designTable, differences } from "falcon/search/designs.js";
-import { api, bestOf, get, hasScore, isOpen, isReport, search } from "falcon/search/state.js";
+import { api, bestOf, get, hasScore, isOpen, isReadOnly, search } from "falcon/search/state.js";
 import { hideTip } from "falcon/search/tip.js";
 import { brief, capital, count, duration, scoreText, words } from "falcon/search/words.js";
 
@@ -31,7 +31,7 @@ export function openTrial(number) {
     html("p", { class: "notice error", role: "alert", hidden: "" }),
     html("div", { class: "columns wide-first" }, html("div", {}, parts.facts, shown.curves), html("div", {}, parts.design, parts.explanation)),
   );
-  if (!isReport) parts.explanation.append(html("button", { class: "spaced", onclick: () => explain(shown) }, "Explain its prediction"));
+  if (!isReadOnly) parts.explanation.append(html("button", { class: "spaced", onclick: () => explain(shown) }, "Explain its prediction"));
   if (dialog.open) close.focus();
   else dialog.showModal();
   return drawTrial();
@@ -83,7 +83,7 @@ function reason({ design, reason: { basis, predicted, uncertainty, nearest } }) 
 function actions(trial) {
   const post = (path, text, then) =>
     html("form", { "data-call": `POST ${api}/trials/${trial.number}/${path}`, "data-then": then }, html("button", {}, text));
-  if (isReport || search.budget === 1) return [];
+  if (isReadOnly || search.budget === 1) return [];
   if (isOpen() && ["queued", "training"].includes(trial.training)) return [post("stop", "Stop this trial")];
   return hasScore(trial) ? [post("train", "Train fully, to download", "/searches/ID/")] : [];
 }

@@ -30,6 +30,12 @@ def history(space: Space, designs: Sequence[Design], scores: Array) -> dict[int,
     return found
 
 
+def alike(space: Space) -> dict[str, float]:
+    """The shares while nothing tells the dimensions apart."""
+    varied = [axis.name for axis in space.axes if len(axis.values) > 1] or [space.axes[0].name]
+    return {axis.name: (axis.name in varied) / len(varied) for axis in space.axes}
+
+
 def _shares(space: Space, codes: Codes, scores: Array) -> dict[str, float]:
     """Sobol's total effects on a Gaussian process, by Jansen's estimator."""
     embedding, rng = Embedding(space), np.random.default_rng(0)

@@ -13,9 +13,13 @@ from pathlib import Path
 PROGRAM = [sys.executable, "-m", __name__]
 
 
+def length(seed):
+    """Of a sleeping training, in seconds, with the little that it really trains."""
+    return random.Random(seed).uniform(1, 10)
+
+
 def sleeping(arguments):
-    """From 1 to 10 s in all, the same for any attempt."""
-    return random.Random(arguments["seed"]).uniform(1, 10)
+    return length(arguments["seed"])
 
 
 def deadly(arguments):

@@ -30,6 +30,7 @@ SMALL_SPACE = {
 def environment(home, **settings):
     """The embedded defaults, but for those settings."""
     own = {name: value for name, value in os.environ.items() if name not in SERVICES}
+    own = {name: value for name, value in own.items() if not name.startswith("DJANGO_")}
     return own | {"FALCON_HOME": str(home)} | settings
 
 

@@ -38,8 +38,8 @@ def test_from_upload_to_a_model_that_reproduces_its_score(page, nodes_file):
     loads = []
     expect(page.locator("#status")).to_have_text("running")
     page.on("load", lambda _: loads.append(1))
-    page.wait_for_function("document.getElementById('curves').data?.some(t => t.x.length > 1)")
     expect(page.locator(".phase")).to_contain_text(re.compile("About .* left"))
+    page.wait_for_function("document.getElementById('curves').data?.some(t => t.x.length > 1)")
     expect(page.locator("#status")).to_have_text("finished")
     expect(page.locator("#leaders tbody tr")).to_have_count(10)
     assert not loads

@@ -66,7 +66,7 @@ def test_the_compose_files_own_commands_run_a_search(tmp_path, nodes_file):
 
 @pytest.fixture
 def proxy(tmp_path):
-    """nginx, on the configuration that we ship. Gives its port, and the one that it passes on to."""
+    """nginx, on the configuration that we ship. Gives its port, and the one behind it."""
     outer, inner = lab.free_port(), lab.free_port()
     line = ["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=localhost"]
     line += ["-keyout", tmp_path / "key.pem", "-out", tmp_path / "certificate.pem"]
@@ -76,8 +76,10 @@ def proxy(tmp_path):
     folders = "".join(
         f"{kind}_temp_path .;" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
     )
-    main = f"daemon off; master_process off; pid pid; events {{}} http {{ access_log off; {folders}\n{block} }}"
-    (tmp_path / "nginx.conf").write_text(main)
+    http = f"http {{ access_log off; {folders}\n{block} }}"
+    (tmp_path / "nginx.conf").write_text(
+        "daemon off; master_process off; pid pid; events {} " + http
+    )
     nginx = psutil.Popen([lab.program("nginx"), "-p", tmp_path, "-e", "log", "-c", "nginx.conf"])
     yield outer, inner
     end(nginx)

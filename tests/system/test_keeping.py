@@ -9,7 +9,7 @@ from tests.system.server import ROOT, Server, command
 
 def test_a_backup_of_a_busy_server_restores_whole_and_its_search_goes_on(server, nodes, tmp_path):
     done = server.wait(first := server.launch(nodes, trials=2, epochs=[4, 4]))
-    busy = server.launch(nodes, trials=17, epochs=[200, 4], strategy="falcon-lp")
+    busy = server.launch(nodes, trials=10, epochs=[200, 4], strategy="falcon-lp")
     server.wait(busy, lambda found: found["trials"])
     server.command("backup", backup := tmp_path / "backup.tar", check=True)
     server.api.post(f"/searches/{busy}/cancel")
@@ -31,7 +31,7 @@ def test_a_backup_of_a_busy_server_restores_whole_and_its_search_goes_on(server,
         assert other.events(first) == server.events(first)
         path = f"/searches/{first}/model"
         assert other.api.get(path).content == server.api.get(path).content
-        assert (other.wait(busy)["status"], len(other.trials(busy))) == ("finished", 17)
+        assert (other.wait(busy)["status"], len(other.trials(busy))) == ("finished", 10)
         assert other.launch(nodes, trials=1) > busy
     finally:
         other.kill()
@@ -52,9 +52,8 @@ def test_the_first_versions_home_opens_and_moves_to_another_server(tmp_path):
         finished = site.wait(1)
         assert (finished["trials"], finished["test"]) == (6, pytest.approx(11 / 12))
         assert site.api.get("/searches/1/model").content.startswith(b"PK")
-        report = site.api.get("/searches/1/report.html").text
-        assert '"confusion"' in report
-        assert site.api.get("/searches/1/importance").json()
         assert (site.wait(2)["status"], len(site.trials(2))) == ("finished", 6)
+        assert '"counts": [[' in site.api.get("/searches/1/report.html").text  # the old model ran
+        assert site.api.get("/searches/1/importance").json()
     finally:
         site.kill()

@@ -26,7 +26,7 @@ class Reflecting(Searching):
         found, interaction = effects.analysed(*arguments)
         history = importance.history(*arguments)
         return {
-            "importance": history.get(len(results), {}),
+            "importance": history.get(len(results)) or importance.alike(arguments[0]),
             "history": [{"results": count, "shares": each} for count, each in history.items()],
             "effects": list(map(asdict, found)),
             "interaction": interaction and asdict(interaction),

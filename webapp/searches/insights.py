@@ -11,9 +11,9 @@ from webapp.jobs import queue
 from webapp.jobs.child import Call
 from webapp.jobs.devices import Device
 from webapp.jobs.handler import Handler
-from webapp.jobs.models import Job
+from webapp.jobs.models import Job, Worker
 from webapp.jobs.waiting import why_waiting
-from webapp.searches.models import ACTIVE, Insight, Phase, Search
+from webapp.searches.models import ACTIVE, Insight, Search
 from webapp.searches.sentences import sentences
 
 Topic = Literal["effects", "diagnosis", "embeddings", "latency"]
@@ -25,6 +25,7 @@ GROWTH = 1.5
 """With more results, each takes longer than it did the last time."""
 ALLOWANCE = 0.03
 """While a search trains, the share of its time so far that all its insight may have taken."""
+SPARING = "Waiting, so as not to slow the search."
 LEAST_RESULTS = 5
 POLL = 0.2
 
@@ -39,8 +40,8 @@ def latest(search: Search, topic: str, trial: int = -1) -> dict[str, Any]:
     insight = refresh(search, topic, trial)
     pending = insight.basis < _basis(search, topic)
     waiting = why_waiting(scope(search)) if pending else ""
-    if pending and not _is_queued(insight):
-        waiting = "Waiting, so as not to slow the search."
+    if pending and not _is_queued(insight) and search.status in ACTIVE:
+        waiting = SPARING
     state = {"pending": pending, "waiting": waiting or None, "error": insight.error or None}
     return state | {"basis": insight.basis, "content": insight.content}
 
@@ -49,8 +50,8 @@ def awaited(search: Search, patience: float) -> dict[str, dict[str, Any]]:
     deadline = time.monotonic() + patience
     while True:
         found = {topic: latest(search, topic) for topic in OF_THE_SEARCH}
-        is_coming = any(each["pending"] and not each["waiting"] for each in found.values())
-        if not is_coming or time.monotonic() > deadline:
+        is_coming = any(each["pending"] and each["waiting"] != SPARING for each in found.values())
+        if not is_coming or not Worker.objects.alive().exists() or time.monotonic() > deadline:
             return found
         time.sleep(POLL)
 
@@ -69,7 +70,8 @@ def _basis(search: Search, topic: str) -> int:
     if topic == "diagnosis":
         return search.tests
     count = search.ranked.count()
-    return count if count >= LEAST_RESULTS or topic == "latency" else 0
+    needs_few = topic == "latency" or (topic == "effects" and not search.is_open)
+    return count if count >= LEAST_RESULTS or needs_few else 0
 
 
 def _is_queued(insight: Insight) -> bool:
@@ -77,7 +79,7 @@ def _is_queued(insight: Insight) -> bool:
 
 
 def _is_affordable(search: Search, insight: Insight) -> bool:
-    if search.status not in ACTIVE or search.phase == Phase.TESTING:
+    if search.status not in ACTIVE:
         return True
     spent = search.insights.aggregate(total=Sum("total_seconds"))["total"]
     queued = Job.objects.filter(scope=scope(search)).values("subject")

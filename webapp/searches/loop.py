@@ -86,6 +86,8 @@ def end(search: Search, status: Status, **state: Any) -> None:
     search.trials.filter(status__in=OPEN).update(status=Status.CANCELLED)
     Run.objects.filter(trial__search=search, status__in=OPEN).update(status=Status.CANCELLED)
     change(search, status=status, halted=search.halted or timezone.now(), **state)
+    if status == Status.FINISHED and search.dataset.owner_id is not None:
+        insights.refresh(search, "effects")
     may_go_on = checkpoints.names(search) if search.model else []
     search.settle(keeping={search.model, search.single, *may_go_on})
 
@@ -175,8 +177,6 @@ def _train_finalists(search: Search) -> None:
     if not _outstanding(search):
         change(search, phase=Phase.TESTING)
         enqueue(search, "deliver", search.pk)
-        if search.dataset.owner_id is not None:
-            insights.refresh(search, "effects")
 
 
 def _fails_alike(search: Search) -> bool:

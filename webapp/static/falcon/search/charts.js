@@ -1,9 +1,10 @@
-/** Plotly holds the page up for as much as a second as it starts, so that waits until a chart is in view. */
+/** Plotly holds the page up for as much as a second as it starts, so in a long search, whose other parts take a while too, that waits. */
 import { byId, html } from "falcon/dom.js";
 import { plot } from "falcon/plot.js";
+import { search } from "falcon/search/state.js";
 import { words } from "falcon/search/words.js";
 
-const UNSEEN_MS = 2000;
+const UNSEEN_MS = Math.min(2000, 2 * search.trials.length);
 let wanted;
 let turn = new Promise((resolve) => (wanted = resolve)).then(
   () => new Promise((onload, onerror) => document.head.append(html("script", { src: byId("plotly").href, onload, onerror }))),

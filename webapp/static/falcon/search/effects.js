@@ -26,7 +26,7 @@ export function drawEffects({ effects, sentences }) {
 
 export function drawImportance({ importance, history, sentences }) {
   const names = varied.map(({ name }) => name).filter((name) => name in importance);
-  if (!names.length) return byId("importance").dataset.empty;
+  if (!names.length || !history.length) return byId("importance").dataset.empty;
   const doubt = !sentences.length && html("p", { class: "hint" }, "No effect is proven yet, so this order may be chance.");
   byId("shares").replaceChildren(bars(Object.fromEntries(names.map((name) => [name, importance[name]]))), doubt || "");
   const trace = (name, place) => ({

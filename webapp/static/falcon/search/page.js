@@ -21,7 +21,7 @@ panel("leaders", ["trials", "status"], PROMPT_MS, drawLeaders);
 panel("parallel", ["trials", "filter", "size"], CALM_MS / 4, drawParallel);
 panel("trial", ["trials", "curves"], CALM_MS / 4, drawTrial);
 panel("scores", ["trials", "status"], CALM_MS, drawScores);
-panel("curves", ["trials", "curves"], CALM_MS, drawCurves);
+panel("curves", ["trials", "curves"], CALM_MS / 2, drawCurves);
 insightPanel("effects", "effects", CALM_MS, drawEffects);
 insightPanel("importance", "effects", CALM_MS, drawImportance);
 insightPanel("diagnosis", "diagnosis", SLOW_MS, drawDiagnosis);

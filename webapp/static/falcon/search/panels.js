@@ -7,7 +7,7 @@ import { byId } from "falcon/dom.js";
 import { Unanswered, get, isOpen } from "falcon/search/state.js";
 import { counted } from "falcon/search/words.js";
 
-const [POLL_MS, RETRY_MS, UNSEEN] = [600, 3000, 8];
+const [POLL_MS, RETRY_MS, UNSEEN] = [600, 3000, 5];
 const panels = new Map();
 const watcher = new IntersectionObserver(
   (entries) => {

@@ -48,8 +48,8 @@ def signed_in_page() -> Iterator[Page]:
                 server.terminate()
 
 
-def in_browser(page: Page, form: str, space: str, seed: int) -> tuple[float, float, str]:
-    """Seconds from the click to the first point and to the download button; the best score."""
+def launched(page: Page, form: str, space: str, seed: int) -> float:
+    """The time of the click."""
     page.goto(form)
     with page.expect_response("**/size/"):
         page.get_by_label("Load a preset").select_option(space)
@@ -57,10 +57,15 @@ def in_browser(page: Page, form: str, space: str, seed: int) -> tuple[float, flo
     page.get_by_label("Seed").fill(str(seed))
     start = time.perf_counter()
     page.get_by_role("button", name="Launch").click()
-    page.wait_for_function(FIRST_POINT, polling=50)
-    first_point = time.perf_counter() - start
-    page.wait_for_function("document.querySelector('a[href$=\"model.zip\"]')", polling=100)
-    return first_point, time.perf_counter() - start, page.inner_text("#validation-score")
+    page.wait_for_url("**/searches/*/", wait_until="commit")
+    return start
+
+
+def in_browser(page: Page, form: str, space: str, seed: int) -> tuple[float, str]:
+    """Seconds from the click to the download button, and the best score."""
+    start = launched(page, form, space, seed)
+    page.wait_for_function("document.querySelector('a[href$=\"/model\"]')", polling=100)
+    return time.perf_counter() - start, page.inner_text("#validation-score")
 
 
 @cache
@@ -119,13 +124,17 @@ def main() -> None:
         page.get_by_role("link", name="New search").click()
         form = page.url
         for seed in range(given.seeds):
-            first_point, seconds, score = in_browser(page, form, paper_space(given.data), seed)
+            seconds, score = in_browser(page, form, paper_space(given.data), seed)
+            page.goto(form)
+            time.sleep(10)  # for the insight that the finished page has asked for
             alone, same_score = bare(pool, schedule, given.data, seed)
             assert score == same_score, "the two ran different searches"
-            times = (
-                f"{seconds:.1f} s | {alone:.1f} s | {seconds / alone:.2f}x | {first_point:.1f} s"
-            )
+            times = f"{seconds:.1f} s | {alone:.1f} s | {seconds / alone:.2f}x"
             print(f"| {given.data}, seed {seed} | {times} |", flush=True)
+        start = launched(page, form, paper_space(given.data), 0)
+        page.locator("#curves").scroll_into_view_if_needed()
+        page.wait_for_function(FIRST_POINT, polling=50)
+        print(f"The first point of a curve, in view: {time.perf_counter() - start:.1f} s")
 
 
 if __name__ == "__main__":

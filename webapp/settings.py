@@ -80,7 +80,7 @@ DATABASES = {
 }
 REDIS_URL = environment.address("REDIS_URL", "redis", "rediss")
 CHANNEL_LAYERS = {
-    "default": {
+    "wakeups": {  # as the default, it would cost every consumer a channel of its own
         "BACKEND": "channels_redis.core.RedisChannelLayer",
         # By redis-py's own timeout, an idle connection would drop every five seconds.
         "CONFIG": {"hosts": [{"address": REDIS_URL, "socket_timeout": 30}], "group_expiry": 60},

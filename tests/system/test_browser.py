@@ -39,6 +39,7 @@ def test_from_upload_to_a_model_that_reproduces_its_score(page, nodes_file):
     expect(page.locator("#status")).to_have_text("running")
     page.on("load", lambda _: loads.append(1))
     expect(page.locator(".phase")).to_contain_text(re.compile("About .* left"))
+    page.locator("#curves").scroll_into_view_if_needed()
     page.wait_for_function("document.getElementById('curves').data?.some(t => t.x.length > 1)")
     expect(page.locator("#status")).to_have_text("finished")
     expect(page.locator("#leaders tbody tr")).to_have_count(10)
@@ -72,6 +73,7 @@ def test_a_dropped_connection_and_a_reload_lose_nothing(page, server, nodes):
     )
     search = server.launch(nodes, trials=14, strategy="falcon-paper")
     page.goto(f"{server.url}/searches/{search}/")
+    page.locator("#curves").scroll_into_view_if_needed()
     page.wait_for_function("document.getElementById('curves').data?.some(t => t.x.length > 1)")
     for end in sockets[0]:
         end.close()

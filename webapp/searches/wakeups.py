@@ -64,7 +64,7 @@ def _group(search_id: int) -> str:
 def _layer() -> Any:
     from channels.layers import get_channel_layer
 
-    return get_channel_layer()
+    return get_channel_layer("wakeups")
 
 
 @cache

@@ -1,16 +1,17 @@
-/** Plotly holds the page up for as much as a second as it starts, so in a long search, whose other parts take a while too, that waits. */
+/** Plotly holds the page up for as much as a second as it starts, so in a long or running search that waits until a chart is in view. */
 import { byId, html } from "falcon/dom.js";
 import { plot } from "falcon/plot.js";
-import { search } from "falcon/search/state.js";
+import { isOpen, search } from "falcon/search/state.js";
 import { words } from "falcon/search/words.js";
 
-const UNSEEN_MS = Math.min(2000, 2 * search.trials.length);
+const UNSEEN_MS = isOpen() ? 30000 : Math.min(2000, 2 * search.trials.length);
 let wanted;
 let turn = new Promise((resolve) => (wanted = resolve)).then(
   () => new Promise((onload, onerror) => document.head.append(html("script", { src: byId("plotly").href, onload, onerror }))),
 );
 const watcher = new IntersectionObserver((entries) => entries.some((entry) => entry.isIntersecting) && wanted());
 setTimeout(wanted, UNSEEN_MS);
+export const loadCharts = () => wanted();
 
 /** Charts take turns, and the reader gets one between any two. */
 export async function chart(target, ...rest) {

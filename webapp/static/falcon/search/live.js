@@ -1,8 +1,9 @@
 /** Keeps the page up to date with its search. */
 import { byId } from "falcon/dom.js";
 import { follow } from "falcon/feed.js";
+import { loadCharts } from "falcon/search/charts.js";
 import "falcon/search/page.js";
-import { outdate } from "falcon/search/panels.js";
+import { hurry, outdate } from "falcon/search/panels.js";
 import { apply, bestOf, get, isOpen, search } from "falcon/search/state.js";
 import { scoreText } from "falcon/search/words.js";
 
@@ -35,14 +36,17 @@ function showFigures() {
 async function conclude() {
   const { trials, members, status } = await get("snapshot");
   if (status === search.status) Object.assign(search, { trials, members });
+  loadCharts();
   outdate();
 }
 
 follow(page.socket, search.seq, {
   onEvent(event) {
+    const isFirstPoint = event.points && !search.curves.some(({ points }) => points.length);
     apply(event);
     if (event.state) showFigures();
     outdate(event.state ? "trials" : event.points ? "curves" : "status");
+    if (isFirstPoint) hurry("curves");
     if (event.type !== "status") return;
     refreshIn(PROMPT_MS);
     if (!isOpen()) conclude();

@@ -12,7 +12,7 @@ import { drawParallel } from "falcon/search/parallel.js";
 import { drawForecasts, drawFront, drawScores } from "falcon/search/scatter.js";
 import { drawTrial } from "falcon/search/trial.js";
 
-const [PROMPT_MS, CALM_MS, SLOW_MS] = [100, 2000, 4000];
+const [PROMPT_MS, CALM_MS, SLOW_MS] = [150, 2000, 4000];
 
 drawGraph();
 drawLeaders();

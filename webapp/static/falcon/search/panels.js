@@ -7,15 +7,12 @@ import { byId } from "falcon/dom.js";
 import { Unanswered, get, isOpen } from "falcon/search/state.js";
 import { counted } from "falcon/search/words.js";
 
-const [POLL_MS, RETRY_MS, UNSEEN] = [600, 3000, 5];
+const [POLL_MS, RETRY_MS, UNSEEN_MS] = [600, 3000, 15000];
 const panels = new Map();
-const watcher = new IntersectionObserver(
-  (entries) => {
-    entries.forEach(({ target, isIntersecting }) => (panels.get(target).isNear = isIntersecting));
-    wake();
-  },
-  { rootMargin: "200px" },
-);
+const watcher = new IntersectionObserver((entries) => {
+  entries.forEach(({ target, isIntersecting }) => (panels.get(target).isNear = isIntersecting));
+  wake();
+});
 
 /** `needs` names the changes that outdate it. `draw` may return what to say in its place. */
 export function panel(id, needs, restMs, draw) {
@@ -37,6 +34,11 @@ export function insightPanel(id, topic, restMs, draw) {
   panel(id, ["trials", "status", id], restMs, fetched);
 }
 
+export function hurry(id) {
+  panels.get(byId(id)).drawnAt = -Infinity;
+  wake();
+}
+
 export function outdate(...changes) {
   panels.forEach((each) => (each.isStale ||= !changes.length || changes.some((change) => each.needs.includes(change))));
   wake();
@@ -45,7 +47,7 @@ export function outdate(...changes) {
 function wake() {
   for (const each of panels.values()) {
     if (!each.isStale || each.isBusy || document.hidden) continue;
-    const rest = isOpen() ? each.restMs * (each.isNear ? 1 : UNSEEN) : 0;
+    const rest = isOpen() ? (each.isNear ? each.restMs : UNSEEN_MS) : 0;
     clearTimeout(each.timer);
     each.timer = setTimeout(redraw, Math.max(0, each.drawnAt + rest - performance.now()), each);
   }

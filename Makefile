@@ -1,18 +1,20 @@
 PYTHON ?= python3
 BIN := .venv/bin
-LAB_TESTS := tests/webapp tests/system -m "not embedded"
 
 .PHONY: run test test-lab lint install constraints
 
 run: install
 	$(BIN)/falcon-automl serve $(ARGS)
 
+# The system tests keep both cores busy by themselves.
 test: lint
-	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --ignore tests/system
+	$(BIN)/pytest tests/system -m "not slow"
 
-# The web application's tests again, on servers of PostgreSQL, Redis and S3 that they start.
+# The slow tests, and then the web application's again on PostgreSQL, Redis and S3.
 test-lab: install
-	FALCON_TEST_LAB=1 $(BIN)/pytest --numprocesses 2 --dist loadfile $(LAB_TESTS) $(ARGS)
+	$(BIN)/pytest tests/system -m slow
+	FALCON_TEST_LAB=1 $(BIN)/pytest tests/webapp tests/system -m "not embedded"
 
 # Type checking loads the settings, which must not touch the user's own FALCON_HOME.
 lint: install

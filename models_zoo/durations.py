@@ -15,8 +15,6 @@ MULTIPLICATIONS = 14e9
 STEP_SECONDS = 0.0005
 PIXELS = 1.1e6
 """Of images, in a second."""
-STOPPED_EARLY = 0.6
-"""The share of the warm-ups' epochs that a thrifty schedule trains."""
 
 
 def core_seconds(
@@ -26,7 +24,7 @@ def core_seconds(
     designs = map(space.decode, space.census.samples(np.random.default_rng(0), SAMPLES))
     epochs = [_epoch_seconds(report, size, design) for design in designs]
     epoch = np.quantile(epochs, 0.2) if minds_cost else np.mean(epochs)
-    warmups = schedule.budget * schedule.warmup_epochs * (STOPPED_EARLY if schedule.resumes else 1)
+    warmups = schedule.budget * schedule.warmup_epochs * schedule.kept
     warmups *= warmup_share(report, schedule)
     return float(epoch * (warmups + schedule.final_count * schedule.usual_full_epochs))
 

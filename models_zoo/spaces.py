@@ -17,7 +17,7 @@ from search import Space, SpaceError
 from search.dimensions import Dimension
 
 PRESETS = (
-    *("default", "paper-node", "paper-graph", "paper-reddit"),
+    *("default", "paper-node", "paper-graph", "paper-reddit", "paper-one-shot"),
     *("paper-image-hparams", "paper-image-cells"),
 )
 THRIFTY_EPOCHS = {"node": (48, 400), "graph": (16, 100), "molecule": (16, 100)}

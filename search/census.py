@@ -75,6 +75,17 @@ class Census:
             codes[:, step.column], states = step.codes[moves], step.targets[moves]
         return codes
 
+    def at(self, index: int) -> Codes:
+        """The valid design with that number, of all from zero to the size."""
+        codes, state = np.empty(len(self._steps), np.int16), 0
+        for step, weights in zip(self._steps, self._weights, strict=True):
+            for move in np.flatnonzero(step.sources == state):
+                if index < weights[move]:
+                    break
+                index -= weights[move]
+            codes[step.column], state = step.codes[move], step.targets[move]
+        return codes
+
     @cached_property
     def _ladders(self) -> list[NDArray[np.float64]]:
         """For each move, its state plus the share of that state's designs up to and with it."""

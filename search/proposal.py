@@ -5,6 +5,7 @@ from typing import Literal
 from search.dimensions import Design
 
 CANDIDATES = 6
+Basis = Literal["chance", "order", "step", "model", "supernet", "past", "prediction", "user"]
 
 
 @dataclass(frozen=True)
@@ -12,7 +13,7 @@ class Proposal:
     """A design, and why a strategy chose it."""
 
     design: Design
-    basis: Literal["chance", "past", "prediction", "user"] = "chance"
+    basis: Basis = "chance"
     predicted: float | None = None
     uncertainty: float | None = None
     """A standard deviation. Like the prediction, it is in the units of the scores."""

@@ -24,6 +24,8 @@ class Schedule:
     """The paper's Algorithm 1: the same warm-up for all, then the finalists afresh and in full."""
 
     resumes: ClassVar[bool] = False
+    kept: ClassVar[float] = 1
+    """About the share of the warm-ups' epochs that are trained."""
     budget: int
     concurrency: int = 1
     warmup_epochs: int = 30
@@ -88,7 +90,7 @@ class Schedule:
 class Thrifty(Schedule):
     """Stops what is hopeless or has stalled, resumes the finalists, and reruns the best afresh."""
 
-    resumes = True
+    resumes, kept = True, 0.6
     is_small: bool = False
     """If the data is, each rerun validates on a fold of the training examples too."""
     reruns: bool = True

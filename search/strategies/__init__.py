@@ -19,6 +19,10 @@ class Entry:
     remembers: bool = False
     """Whether it learns from a past."""
     minds_cost: bool = False
+    schedule: str = ""
+    """The name of its own, if it has one."""
+    is_one_shot: bool = False
+    """Whether a supernet is trained first, whose `beliefs` it takes."""
 
 
 STRATEGIES = {
@@ -29,6 +33,14 @@ STRATEGIES = {
         "falcon_paper:FalconWithoutLabels", "FALCON without label propagation", True
     ),
     "random": Entry("random:Random", "Random search"),
+    "grid": Entry("grid:Grid", "Grid search"),
+    "annealing": Entry("annealing:Annealing", "Simulated annealing"),
+    "evolution": Entry("evolution:Evolution", "Regularised evolution"),
+    "tpe": Entry("tpe:TPE", "TPE"),
+    "bohb": Entry("bohb:BOHB", "BOHB", schedule="hyperband"),
+    "graphnas": Entry("graphnas:GraphNAS", "GraphNAS"),
+    "darts": Entry("one_shot:OneShot", "DARTS", is_one_shot=True),
+    "enas": Entry("one_shot:OneShot", "ENAS", is_one_shot=True),
 }
 
 

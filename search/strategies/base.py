@@ -1,9 +1,11 @@
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 
 import numpy as np
 
-from search.proposal import Proposal
+from search.dimensions import SpaceError
+from search.proposal import Basis, Proposal
 from search.space import Space
 from search.trial import Cost, Past, Trial
 
@@ -25,3 +27,21 @@ class Strategy(ABC):
 
     def by_chance(self, trials: Sequence[Trial], rng: np.random.Generator) -> Proposal:
         return Proposal(self.space.sample(rng, avoiding=[trial.design for trial in trials]))
+
+    def first_fresh(
+        self,
+        draws: Iterable[Sequence[int]],
+        trials: Sequence[Trial],
+        rng: np.random.Generator,
+        basis: Basis = "model",
+    ) -> Proposal:
+        """The first valid and new one of draws with a code for every dimension; or any design."""
+        asked = {frozenset(trial.design.items()) for trial in trials}
+        for codes in draws:
+            values = {
+                a.name: a.values[code] for a, code in zip(self.space.axes, codes, strict=True)
+            }
+            with suppress(SpaceError):
+                if frozenset((design := self.space.checked(values)).items()) not in asked:
+                    return Proposal(design, basis)
+        return self.by_chance(trials, rng)

@@ -5,6 +5,7 @@ import pytest
 
 from search import Space, Study, Trial
 from search.course import FOLDS
+from search.halving import Halving, Hyperband
 from search.schedule import Thrifty, training_seed
 from search.study import Exhausted
 
@@ -63,3 +64,17 @@ def test_a_heavy_choice_must_earn_its_cost(gain, goes_wide):
         study.tell(trial, gain * math.log2(trial.design["width"]) - abs(trial.design["lr"] - 0.4))
     width = np.median([trial.design["width"] for trial in study.trials[10:]])
     assert width > 200 if goes_wide else width < 40
+
+
+def test_halving_lets_the_best_third_pass_each_rung():
+    earlier = [Trial(n, {}, True, n, marks=[n, n][: 1 + (n > 4)]) for n in range(8)]
+    course = Halving(30, full_epochs=81).warmup(earlier)
+    assert (course.epochs, course.bars) == (81, {3: 5, 9: 7, 27: -math.inf, 81: -math.inf})
+    assert Halving(30).finals(earlier) == []
+
+
+def test_hyperband_spares_its_brackets_ever_more_rungs():
+    schedule = Hyperband(98, full_epochs=81)
+    earlier = [Trial(n, {}, True, 1, marks=[1] * 4) for n in range(98)]
+    first_bars = [list(schedule.warmup(earlier[:n]).bars.values()).count(1) for n in range(49, 98)]
+    assert [first_bars.count(rungs) for rungs in (3, 2, 1, 0)] == [27, 12, 6, 4]

@@ -5,7 +5,8 @@ from copy import deepcopy
 import numpy as np
 import pytest
 
-from search import Space, SpaceError, Study
+import search
+from search import Space, SpaceError
 from search.strategies import STRATEGIES
 from tests.search.test_space import POOLED
 
@@ -16,6 +17,12 @@ HILL = Space.from_dict(
         | {"e": {"choice": list("xyz")}}
     }
 )
+
+
+def Study(space, strategy="falcon", *arguments, **named):
+    """The one-shot strategies get a supernet that has no opinion."""
+    options = {"beliefs": {}} if STRATEGIES[strategy].is_one_shot else {}
+    return search.Study(space, strategy, *arguments, **named, **options)
 
 
 def height(design):
@@ -55,7 +62,8 @@ def test_a_rebuilt_study_goes_on_as_the_first(strategy):
     climb(first, 5)
     rebuilt = Study(HILL, strategy, budget=10, seed=3, trials=deepcopy(first.trials))
     assert climb(rebuilt, 3) == climb(first, 3)
-    assert climb(Study(HILL, strategy, budget=10, seed=4), 1)[0] != first.trials[0].design
+    if strategy not in ("grid", "darts", "enas"):  # whose first design is no matter of chance
+        assert climb(Study(HILL, strategy, budget=10, seed=4), 1)[0] != first.trials[0].design
 
 
 @every_strategy
@@ -76,6 +84,31 @@ def test_learning_beats_random_search(strategy):
         return np.mean([max(map(height, climb(Study(HILL, name, 20, s), 20))) for s in range(4)])
 
     assert mean_best(strategy) > mean_best("random")
+
+
+@pytest.mark.parametrize("strategy", ["annealing", "evolution", "tpe", "bohb", "graphnas"])
+def test_the_classic_methods_beat_random_search_over_many_seeds(strategy):
+    def bests(name):
+        return [max(map(height, climb(Study(HILL, name, 40, seed), 40))) for seed in range(8)]
+
+    assert np.mean(bests(strategy)) > np.mean(bests("random")) + 0.5
+
+
+def test_a_grid_covers_its_space_and_any_start_of_it_varies_every_dimension():
+    designs = climb(Study(HILL, "grid", 20), 20)
+    assert all(len({design[name] for design in designs}) >= 3 for name in "abcde")
+    space = Space.from_dict(POOLED)
+    assert len({str(space.checked(space.decode(space.census.at(n)))) for n in range(5)}) == 5
+
+
+def test_a_supernets_favourites_come_first():
+    beliefs = {name: [0.01, 0.01, 0.01, 0.01, 0.95, 0.01] for name in "abcd"} | {
+        "e": [0.1, 0.6, 0.3]
+    }
+    designs = climb(search.Study(HILL, "darts", 3, beliefs=beliefs), 3)
+    assert designs == [dict.fromkeys("abcd", 4) | {"e": value} for value in "yzx"]
+    with pytest.raises(SpaceError, match="need a data set"):
+        search.Study(HILL, "enas")
 
 
 def test_a_budget_above_the_space_is_refused():

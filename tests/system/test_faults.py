@@ -17,6 +17,7 @@ from tests import lab
 from tests.system import odd_worker
 from tests.system.server import ENDED, Server, end, training_processes, wait_for
 
+pytestmark = pytest.mark.slow
 TRIALS = 6
 PLAN = {"trials": TRIALS, "strategy": "falcon-lp", "epochs": [100, 5]}
 

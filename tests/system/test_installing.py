@@ -12,7 +12,7 @@ from packaging.requirements import Requirement
 
 from tests.system.server import ROOT, Server
 
-pytestmark = pytest.mark.embedded
+pytestmark = [pytest.mark.slow, pytest.mark.embedded]
 PIP = [sys.executable, "-m", "pip"]
 OFFLINE = ["--quiet", "--no-deps", "--no-build-isolation"]
 

@@ -6,6 +6,8 @@ import pytest
 
 from tests.system.server import ROOT, Server, command
 
+pytestmark = pytest.mark.slow
+
 
 def test_a_backup_of_a_busy_server_restores_whole_and_its_search_goes_on(server, nodes, tmp_path):
     done = server.wait(first := server.launch(nodes, trials=2, epochs=[4, 4]))

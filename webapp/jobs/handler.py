@@ -10,6 +10,7 @@ from webapp.jobs.models import Job
 
 HANDLERS = {
     "read": "webapp.datasets.handlers:Read",
+    "supernet": "webapp.searches.handlers:TrainSupernet",
     "propose": "webapp.searches.handlers:Propose",
     "train": "webapp.searches.handlers:Train",
     "compare": "webapp.searches.handlers:Compare",

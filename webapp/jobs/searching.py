@@ -103,6 +103,21 @@ class Searching:
             "ending": outcome.ending,
         }
 
+    def supernet(
+        self,
+        data: Path,
+        method: str,
+        space: dict[str, Any],
+        seed: int,
+        epochs: int,
+        deadline: float,
+        share: float,
+    ) -> dict[str, list[float]]:
+        from models_zoo.one_shot import METHODS  # other searches start sooner without them
+
+        weighing = METHODS[method](self._loaded(data)[1], Space.from_dict(space), seed, share)
+        return weighing.search(epochs, deadline, self.report)
+
     def compare(self, data: Path, deadline: float, share: float, out: Path) -> None:
         found: dict[str, Any] = dict(baselines.learnt(*self._loaded(data), deadline, share))
         np.savez(out, **found)

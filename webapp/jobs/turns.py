@@ -8,12 +8,12 @@ from django.db.models.functions import Now
 from webapp.accounts.models import Account
 from webapp.jobs.models import Job, JobQuerySet
 
-TRAINING = "train"
+TRAINING = ("train", "supernet")
 
 
 def next_job(jobs: JobQuerySet) -> Job | None:
     """Urgent ones first; then of whoever has the fewest running, or has waited longest."""
-    offered = jobs.queued().exclude(kind=TRAINING, owner__in=at_quota())
+    offered = jobs.queued().exclude(kind__in=TRAINING, owner__in=at_quota())
     firsts = list(offered.values_list("urgent", "owner").annotate(Min("pk")))
     if len(firsts) > 1:
         running = Counter(Job.objects.running().values_list("owner", flat=True))
@@ -31,11 +31,11 @@ def take(job: Job) -> bool:
     if job.urgent or job.owner is None:
         return True
     Account.objects.filter(pk=job.owner).update(served=Now())
-    return job.kind != TRAINING or job.owner not in at_quota()
+    return job.kind not in TRAINING or job.owner not in at_quota()
 
 
 def at_quota() -> list[int]:
-    trainings = Job.objects.running().filter(kind=TRAINING).exclude(owner=None)
+    trainings = Job.objects.running().filter(kind__in=TRAINING).exclude(owner=None)
     counts = dict(trainings.values_list("owner").annotate(Count("pk")))
     accounts = Account.objects.filter(pk__in=list(counts))
     return [each.pk for each in accounts if counts[each.pk] >= each.trial_quota]

@@ -1,14 +1,19 @@
 """Searches side by side."""
 
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from operator import itemgetter
+from statistics import mean, stdev
 from typing import Any
+from zlib import crc32
 
 from django.contrib.auth.models import User
 from django.http import Http404
+from scipy.special import stdtrit
 
 from search import SpaceError
-from webapp.searches.models import Run, Search
+from webapp.searches.models import Run, Search, Status
 
 MAX_SEARCHES = 100
 
@@ -21,13 +26,54 @@ def compared(owner: User, ids: Sequence[int]) -> list[dict[str, Any]]:
         raise Http404("One of those searches does not exist.")
     runs = Run.objects.filter(trial__search__in=ids, rerun=0).exclude(score=None)
     results = defaultdict(list)
-    for pk, *result in runs.values_list("trial__search", "trial__number", "elapsed", "score"):
+    for pk, *result in runs.values_list(
+        "trial__search", "trial__number", "full", "elapsed", "score"
+    ):
         results[pk].append(result)
     return [_described(search, results[search.pk]) for search in searches]
 
 
+def grouped(searches: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Finished searches that differ only by their seeds, as means with 95% margins."""
+    groups = defaultdict(list)
+    for each in searches:
+        if each["status"] == Status.FINISHED:
+            groups[each["dataset"], each["strategy"], each["setting"]].append(each)
+    shared = "dataset", "dataset_name", "metric", "strategy", "space"
+    return [
+        {name: group[0][name] for name in shared}
+        | {"ids": [each["id"] for each in group]}
+        | {name: _mean([each[name] for each in group]) for name in ("best", "test", "seconds")}
+        | {name: _band([each[name] for each in group]) for name in ("by_trials", "by_seconds")}
+        for group in groups.values()
+    ]
+
+
+def _mean(values: Sequence[float]) -> list[Any]:
+    """And its margin, by Student's t; None of one value."""
+    if len(values) < 2:
+        return [values[0], None]
+    return [
+        mean(values),
+        stdtrit(len(values) - 1, 0.975).item() * stdev(values) / len(values) ** 0.5,
+    ]
+
+
+def _band(curves: list[list[list[float]]]) -> list[list[Any]]:
+    """From where all have a score, at each place where any changes."""
+    start = max(curve[0][0] for curve in curves)
+    places = sorted({place for curve in curves for place, _ in curve if place >= start})
+    return [
+        [place, *_mean([curve[bisect(curve, place, key=itemgetter(0)) - 1][1] for curve in curves])]
+        for place in places
+    ]
+
+
 def _described(search: Search, results: list[list[Any]]) -> dict[str, Any]:
-    by_trials = _records(search, ((number + 1, score) for number, _, score in results))
+    last = max((number for number, *_ in results), default=0)  # finalists train after it
+    by_trials = _records(
+        search, (((last if full else n) + 1, score) for n, full, _, score in results)
+    )
     return {
         "id": search.pk,
         "title": search.title,
@@ -38,13 +84,16 @@ def _described(search: Search, results: list[list[Any]]) -> dict[str, Any]:
         "strategy": search.strategy,
         "space": search.space_name,
         "seed": search.seed,
+        "setting": crc32(
+            repr((search.space, search.budget, search.schedule_name, search.time_limit)).encode()
+        ),
         "trials": by_trials[-1][0] if by_trials else 0,
         "seconds": round(search.seconds, 3),
         "best": by_trials[-1][1] if by_trials else None,
         "test": search.test,
         "interval": search.assessment.get("interval"),
         "by_trials": by_trials,
-        "by_seconds": _records(search, (result[1:] for result in results)),
+        "by_seconds": _records(search, (result[2:] for result in results)),
     }
 
 

@@ -12,7 +12,7 @@ from webapp.jobs.handler import Handler
 from webapp.jobs.models import Job
 from webapp.searches import checkpoints, loop, spreading
 from webapp.searches.events import emit, emit_trial
-from webapp.searches.models import Past, Run, Search, Status
+from webapp.searches.models import Past, Phase, Run, Search, Status
 
 
 class SearchHandler(Handler):
@@ -37,6 +37,32 @@ class SearchHandler(Handler):
             loop.change(self.search, status=Status.RUNNING, started=timezone.now())
 
 
+class TrainSupernet(SearchHandler):
+    def start(self, device: Device) -> Call:
+        search, share = self.search, device.share(self.search.concurrency)
+        self._begin()
+        arguments = {
+            "data": search.dataset.data,
+            "method": search.strategy,
+            "space": search.space_document,
+            "seed": training_seed(search.seed, 0),
+            "epochs": search.full_epochs,
+            "deadline": loop.deadline(search, loop.SUPERNET_SHARE),
+            "share": share,
+        }
+        return Call("supernet", arguments, threads=device.threads(share))
+
+    def progress(self, reports: list[Any]) -> None:
+        self.search.supernet = reports[-1]
+        self.search.save()
+        emit(self.search, "supernet", **reports[-1])
+
+    def succeed(self, beliefs: dict[str, list[float]]) -> None:
+        supernet = self.search.supernet | {"beliefs": beliefs}
+        loop.change(self.search, supernet=supernet, phase=Phase.EXPLORING)
+        loop.advance(self.search)
+
+
 class Propose(SearchHandler):
     def start(self, device: Device) -> Call:
         search = self.search
@@ -47,6 +73,8 @@ class Propose(SearchHandler):
             "budget": search.budget,
             "seed": search.seed,
         }
+        if search.supernet:
+            study["beliefs"] = search.supernet["beliefs"]
         arguments = {
             "key": f"{search.scope}-{search.budget}",
             "study": study,

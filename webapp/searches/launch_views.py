@@ -1,11 +1,13 @@
 """The launch form, and its editor of spaces."""
 
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from django.contrib.auth.decorators import login_required
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from models_zoo import spaces
@@ -34,7 +36,12 @@ def launch(request: SignedIn, pk: int, like: int | None = None) -> HttpResponse:
         return text_download(spaces.to_yaml(editor.space.to_dict()), "space.yaml")
     if editor.is_valid() and form.is_valid():
         try:
-            return redirect(services.launch(dataset, form.plan(editor.choice)))
+            repeats = form.cleaned_data["repeats"] or 1
+            found = services.launch_several(
+                dataset, form.plan(editor.choice), form.strategies(), repeats
+            )
+            several = reverse("compare", query={"ids": [search.pk for search in found]})
+            return redirect(several if len(found) > 1 else found[0])
         except USER_ERRORS as error:
             form.add_error(None, str(error))
     context = _editor_context(request, dataset, editor) | {"form": form}
@@ -73,7 +80,9 @@ def space_size(request: SignedIn, pk: int) -> HttpResponse:
     editor, seconds = space_forms.posted(dataset.kind, request.POST), None
     if editor.is_valid() and form.is_valid():
         with suppress(*USER_ERRORS):  # launching explains them
-            seconds = estimates.seconds(services.planned(dataset, form.plan(editor.choice)))
+            plans = [replace(form.plan(editor.choice), strategy=name) for name in form.strategies()]
+            once = sum(estimates.seconds(services.planned(dataset, plan)) for plan in plans)
+            seconds = once * (form.cleaned_data["repeats"] or 1)
     return render(request, "searches/_size.html", {"editor": editor, "seconds": seconds})
 
 

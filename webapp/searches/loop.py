@@ -19,17 +19,28 @@ from webapp.searches.models import ACTIVE, OPEN, Phase, Run, Search, Status, Tri
 EXPLORING_SHARE, EXPLORING_SHARE_WITH_RERUNS = 0.7, 0.5
 TRAINING_SHARE = 0.93
 """Of a time limit: when exploration ends, and when training does."""
-BASELINES_SHARE = 0.25
+BASELINES_SHARE, SUPERNET_SHARE = 0.25, 0.4
 NEAREST_AMONG = 300
 """The latest trials, so that a long search does not slow down."""
 
 
 def advance(search: Search) -> None:
     """Queue whatever can start now."""
-    if search.status in ACTIVE and search.phase == Phase.EXPLORING:
+    if search.status not in ACTIVE or awaited(search):
+        return
+    if search.phase == Phase.SUPERNET and not _outstanding(search, kind="supernet"):
+        enqueue(search, "supernet", search.pk)
+    if search.phase == Phase.EXPLORING:
         _explore(search)
     if search.status in ACTIVE and search.phase == Phase.FINALISTS:
         _train_finalists(search)
+
+
+def awaited(search: Search) -> Search | None:
+    """The search that must end before this one starts."""
+    if search.started or not search.after_id:
+        return None
+    return Search.objects.filter(pk=search.after_id, status__in=OPEN).first()
 
 
 def add_trial(search: Search, proposal: Proposal) -> Trial:
@@ -88,6 +99,11 @@ def end(search: Search, status: Status, **state: Any) -> None:
     change(search, status=status, halted=search.halted or timezone.now(), **state)
     if status == Status.FINISHED and search.dataset.owner_id is not None:
         insights.refresh(search, "effects")
+    for follower in search.followers.filter(started=None):
+        follower = follower.locked()
+        follower.after = awaited(search)  # if this one is cancelled before its turn
+        follower.save()
+        advance(follower)
     may_go_on = checkpoints.names(search) if search.model else []
     search.settle(keeping={search.model, search.single, *may_go_on})
 
@@ -100,6 +116,7 @@ def deadline(search: Search, share: float = TRAINING_SHARE) -> float:
 
 def is_past_exploring(search: Search) -> bool:
     share = EXPLORING_SHARE_WITH_RERUNS if search.schedule.resumes else EXPLORING_SHARE
+    share = share if search.schedule.finalist_count else TRAINING_SHARE
     return search.seconds >= share * (search.time_limit or math.inf)
 
 
@@ -111,10 +128,10 @@ def warmups(search: Search) -> list[engine.Trial]:
     """The trials as a strategy knows them."""
     examples, found = search.dataset.report["split"]["valid"], []
     rows = search.trials.order_by("number")
-    for number, design, status, score in rows.values_list(
-        "number", "design", "status", "warmup_score"
-    ):
-        found.append(engine.Trial(number, design, status not in OPEN, search.merit(score)))
+    fields = "number", "design", "status", "warmup_score", "marks"
+    for number, design, status, score, marks in rows.values_list(*fields):
+        merit = search.merit(score)
+        found.append(engine.Trial(number, design, status not in OPEN, merit, marks=marks))
     if strategies.entry(search.strategy).is_papers:  # no other looks at single examples
         for trial, bits in zip(found, rows.values_list("hits", flat=True), strict=True):
             hits = np.unpackbits(np.frombuffer(bits, np.uint8), count=examples)

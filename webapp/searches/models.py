@@ -7,6 +7,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from models_zoo.metrics import METRICS
+from search.halving import SCHEDULES
 from search.schedule import Schedule, Thrifty
 from webapp.datasets.models import Dataset
 from webapp.errors import Refusal
@@ -31,6 +32,7 @@ OPEN = (*ACTIVE, Status.PAUSED)
 
 
 class Phase(models.TextChoices):
+    SUPERNET = "supernet", "Training the supernet"
     EXPLORING = "exploring", "Exploring designs"
     FINALISTS = "finalists", "Training the finalists"
     TESTING = "testing", "Scoring the test part"
@@ -68,6 +70,12 @@ class Search(WithFolder):
     full_epochs = models.PositiveIntegerField(default=Schedule.full_epochs)
     thrifty = models.BooleanField(default=False)
     """Whether it may depart from the paper's schedule."""
+    schedule_name = models.CharField(max_length=20, blank=True)
+    """Of one without finalists, if it has such."""
+    after = models.ForeignKey("self", models.SET_NULL, null=True, related_name="followers")
+    """The search whose end it waits for, so that their times can be compared."""
+    supernet = models.JSONField(default=dict)
+    """Its latest `epoch`, losses and `beliefs`."""
     time_limit = models.FloatField(null=True)
     by_time = models.BooleanField(default=False)
     """Whether the time limit is all the budget that the user gave."""
@@ -117,6 +125,8 @@ class Search(WithFolder):
     @property
     def schedule(self) -> Schedule:
         common = self.budget, self.concurrency, self.warmup_epochs, self.full_epochs
+        if self.schedule_name:
+            return SCHEDULES[self.schedule_name](*common[:2], self.full_epochs, self.full_epochs)
         if not self.thrifty:
             return Schedule(*common)
         if self.dataset.kind == "image":  # a few costly epochs leave nothing to stop or repeat

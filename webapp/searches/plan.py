@@ -1,8 +1,10 @@
 """What a user asks of a search."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from models_zoo.blueprints import sharing
 from models_zoo.spaces import epochs_for, space_for
 from search import Space, SpaceError, strategies
 from search.study import with_room_for
@@ -33,17 +35,41 @@ class Plan:
     past: bool = True
     """Whether it learns from earlier searches."""
     name: str = ""
+    halving: bool = False
+    """Whether successive halving takes the place of warm-ups and finalists."""
+    share: float | None = None
+    """In place of the trials: that share of the space, each design trained in full."""
+
+    @property
+    def schedule_name(self) -> str:
+        own = strategies.entry(self.strategy).schedule
+        return own or ("halving" if self.halving else "" if self.share is None else "full")
+
+    @property
+    def meant_space(self) -> object:
+        is_one_shot = strategies.entry(self.strategy).is_one_shot
+        return "paper-one-shot" if is_one_shot and self.space == "default" else self.space
 
     @property
     def is_thrifty(self) -> bool:
         """The paper's spaces and strategies keep to the paper's schedule."""
         is_papers = isinstance(self.space, str) and self.space.startswith("paper-")
-        return not is_papers and not strategies.entry(self.strategy).is_papers
+        entry = strategies.entry(self.strategy)
+        return not (is_papers or entry.is_papers or entry.is_one_shot or self.schedule_name)
 
     def checked_space(self, kind: str) -> Space:
-        space = space_for(kind, self.space)
-        strategies.entry(self.strategy)
-        if self.trials is None and self.time_limit is None:
+        is_one_shot = strategies.entry(self.strategy).is_one_shot
+        if is_one_shot and kind == "image":
+            raise SpaceError("darts and enas search graph networks, and this data is images.")
+        space = space_for(kind, self.meant_space)
+        if is_one_shot:
+            sharing.options(space)
+        if self.share is not None:
+            if self.strategy != "random" or self.halving:
+                raise SpaceError("A share of the space is for random search, without halving.")
+            if not 0 < self.share <= 1 or space.size == math.inf:
+                raise SpaceError("A share is above 0 and up to 1, of a space without a range.")
+        elif self.trials is None and self.time_limit is None:
             raise SpaceError("A search needs a number of trials, a time limit or both.")
         with_room_for(space, budget := self.budget_for(space))
         if budget > MAX_TRIALS:
@@ -63,6 +89,8 @@ class Plan:
         return space
 
     def budget_for(self, space: Space) -> int:
+        if self.share is not None:
+            return max(1, round(self.share * space.census.size))
         return min(MAX_TRIALS, space.census.size) if self.trials is None else self.trials
 
     def epochs_for(self, kind: str, space: Space) -> list[int]:
@@ -72,7 +100,7 @@ class Plan:
 
     def concurrency_for(self, slots: int) -> int:
         """The more trials are pending, the less each proposal knows, so the budget caps it."""
-        trials = MAX_TRIALS if self.trials is None else self.trials
+        trials = MAX_TRIALS if self.trials is None or self.share else self.trials
         return self.concurrency or min(slots, max(2, trials // 6), trials)
 
 

@@ -1,5 +1,7 @@
 import re
+from collections.abc import Sequence
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -20,7 +22,8 @@ from webapp.datasets.models import Dataset
 from webapp.errors import Refusal
 from webapp.jobs.devices import Device
 from webapp.searches import estimates, loop, past, saved_spaces, spreading
-from webapp.searches.models import MAX_NAME, Past, Search, Status, Trial
+from webapp.searches.comparison import MAX_SEARCHES
+from webapp.searches.models import MAX_NAME, Past, Phase, Search, Status, Trial
 from webapp.searches.plan import Plan, checked_name
 
 DEMO_NAME = "Handwritten digits (demo)"
@@ -31,7 +34,7 @@ def planned(dataset: Dataset, plan: Plan, slots: int | None = None) -> Search:
     """Checked, but not stored. `slots` are those of the workers by default."""
     if dataset.status != Dataset.Status.READY:
         raise Refusal(f"The data set is not ready. {dataset.error or 'It is still being read.'}")
-    space_name = plan.space if isinstance(plan.space, str) else ""
+    space_name = plan.meant_space if isinstance(plan.meant_space, str) else ""
     plan = replace(plan, space=saved_spaces.resolved(dataset.owner, plan.space))
     space = plan.checked_space(dataset.kind)
     if dataset.owner_id is not None:
@@ -47,7 +50,9 @@ def planned(dataset: Dataset, plan: Plan, slots: int | None = None) -> Search:
         space_name=space_name,
         strategy=plan.strategy,
         budget=plan.budget_for(space),
-        by_time=plan.trials is None,
+        by_time=plan.trials is None and plan.share is None,
+        schedule_name=plan.schedule_name,
+        phase=Phase.SUPERNET if strategies.entry(plan.strategy).is_one_shot else Phase.EXPLORING,
         thrifty=plan.is_thrifty,
         max_parameters=plan.max_parameters,
         max_latency=plan.max_latency,
@@ -61,12 +66,27 @@ def planned(dataset: Dataset, plan: Plan, slots: int | None = None) -> Search:
 
 
 @transaction.atomic
-def launch(dataset: Dataset, plan: Plan, slots: int | None = None) -> Search:
+def launch(
+    dataset: Dataset, plan: Plan, slots: int | None = None, after: Search | None = None
+) -> Search:
     dataset = dataset.locked()
     search, known = planned(dataset, plan, slots), {}
+    search.after = after
     if plan.past and strategies.entry(plan.strategy).remembers:
         known = (past.shipped(dataset) if search.thrifty else {}) | past.own(dataset)
     return _begin(search, known)
+
+
+@transaction.atomic
+def launch_several(dataset: Dataset, plan: Plan, names: Sequence[str], seeds: int) -> list[Search]:
+    """The plan under each strategy, with that many seeds from its own on. They run one by one."""
+    names, searches = list(dict.fromkeys(names)), list[Search]()
+    if seeds < 1 or not 0 < len(names) * seeds <= MAX_SEARCHES:
+        raise SpaceError(f"A comparison has from 1 to {MAX_SEARCHES} searches.")
+    for seed, name in product(range(plan.seed, plan.seed + seeds), names):
+        each = replace(plan, strategy=name, seed=seed)
+        searches.append(launch(dataset, each, after=searches[-1] if searches else None))
+    return searches
 
 
 @transaction.atomic
@@ -103,6 +123,8 @@ def plan_like(search: Search, narrow: bool = False) -> Plan:
         epochs=None if epochs == usual else epochs,
         max_parameters=search.max_parameters,
         max_latency=search.max_latency,
+        halving=search.schedule_name == "halving",
+        share=min(1, search.budget / space.size) if search.schedule_name == "full" else None,
     )
 
 

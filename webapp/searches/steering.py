@@ -110,7 +110,7 @@ def share(search: Search, is_shared: bool) -> Search:
 
 @transaction.atomic
 def delete(search: Search) -> None:
-    queue.cancel(insights.scope(search.locked()))
+    queue.cancel(insights.scope(cancel(search)))
     for row in (*search.predictions.all(), search):
         queue.cancel(row.locked().scope)
         row.delete()
@@ -150,5 +150,6 @@ def _widen(search: Search, trials: int) -> None:
     with_room_for(Space.from_dict(search.space_document), search.budget)
     # A proposal under way might repeat a new design, and a delivery would end the search.
     queue.cancel(search.scope, kind__in=("propose", "deliver"))
-    search.phase = Phase.EXPLORING
+    if search.phase != Phase.SUPERNET:
+        search.phase = Phase.EXPLORING
     (loop.change if search.is_open else _go_on)(search)

@@ -7,8 +7,10 @@ from typing import Any, Self
 from django.db.models import Q, Sum
 
 from models_zoo.durations import warmup_share
+from search import Space
 from webapp.jobs.waiting import why_waiting
-from webapp.searches.models import OPEN, Past, Run, Search, Status
+from webapp.searches import loop
+from webapp.searches.models import OPEN, Past, Phase, Run, Search, Status
 
 
 def described(search: Search) -> dict[str, Any]:
@@ -19,12 +21,14 @@ def described(search: Search) -> dict[str, Any]:
         "dataset": search.dataset_id,
         **{name: getattr(search, name) for name in (*settings, *limits)},
         "phase": search.phase if search.is_open else None,
-        "waiting": why_waiting(search.scope) or None,
+        "waiting": waiting(search) or None,
         "error": search.error or None,
         "space": search.space_document,
         "budget": None if search.by_time else search.budget,
         "past": past(search),
         "tests": search.tests,
+        "schedule": search.schedule_name or ("thrifty" if search.thrifty else "paper"),
+        "supernet": search.supernet or None,
     } | result(search)
 
 
@@ -56,6 +60,20 @@ def result(search: Search) -> dict[str, Any]:
     }
 
 
+def waiting(search: Search) -> str:
+    if search.is_open and (other := loop.awaited(search)):
+        return f"Waiting for {other.title} to end, so that their times can be compared."
+    return why_waiting(search.scope)
+
+
+def favourites(search: Search) -> list[tuple[str, object, float]]:
+    """For each dimension that its supernet weighs, the value that it favours, and how much."""
+    beliefs = search.supernet.get("beliefs", {})
+    axes = Space.from_dict(search.space_document).axes if beliefs else []
+    weighed = [(axis, beliefs[axis.name]) for axis in axes if len(beliefs.get(axis.name, ())) > 1]
+    return [(axis.name, axis.values[each.index(max(each))], max(each)) for axis, each in weighed]
+
+
 def past(search: Search) -> list[str]:
     return Past.objects.filter(search=search).values_list("sources", flat=True).first() or []
 
@@ -80,6 +98,8 @@ class Progress:
         if search.status == Status.FINISHED:
             return cls(1, None)
         schedule, seconds = search.schedule, search.seconds
+        if search.phase == Phase.SUPERNET:
+            return cls(search.supernet.get("epoch", 0) / search.full_epochs, None)
         length = {False: schedule.warmup_epochs, True: schedule.usual_full_epochs}
         runs = Run.objects.filter(trial__search=search).values_list("full", "status", "epochs")
         unended = (*OPEN, Status.CANCELLED)

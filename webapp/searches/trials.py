@@ -24,7 +24,9 @@ def rows(search: Search, numbers: Collection[int] | None = None) -> list[Row]:
         seconds = round((reported - started).total_seconds(), 2) if started else None
         run = {"stage": stage_of(full, rerun), "seconds": seconds}
         by_trial[number].append(run | dict(zip(RUN_FIELDS, rest, strict=True)))
-    return [_completed(trial, by_trial[trial["number"]]) for trial in found]
+    return [
+        _completed(trial, by_trial[trial["number"]], not search.schedule_name) for trial in found
+    ]
 
 
 def curves(search: Search, numbers: Collection[int] | None = None) -> list[Row]:
@@ -58,18 +60,18 @@ def details(search: Search, numbers: Collection[int] | None = None) -> list[Row]
     ]
 
 
-def _completed(trial: Row, runs: list[Row]) -> Row:
+def _completed(trial: Row, runs: list[Row], has_finalists: bool) -> Row:
     scored = [run for run in runs if run["score"] is not None]
     return trial | {
         "error": trial["error"] or None,
-        "training": _training(trial, runs),
+        "training": _training(trial, runs, has_finalists),
         "reruns": [run["score"] for run in scored if run["stage"].startswith("rerun")],
         "seconds": round(sum(run["seconds"] or 0 for run in runs), 2),
         "runs": runs,
     }
 
 
-def _training(trial: Row, runs: list[Row]) -> str:
+def _training(trial: Row, runs: list[Row], has_finalists: bool) -> str:
     """How far it has got, in a word or two."""
     states = {run["status"] for run in runs}
     if states.intersection(OPEN):
@@ -78,4 +80,4 @@ def _training(trial: Row, runs: list[Row]) -> str:
         return trial["ending"] or trial["status"]
     if any(run["stage"] == "full" and run["status"] == Status.FINISHED for run in runs):
         return "full"
-    return ENDINGS.get(trial["ending"], "warm-up")
+    return ENDINGS.get(trial["ending"], "warm-up" if has_finalists else "full")

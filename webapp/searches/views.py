@@ -12,10 +12,10 @@ from django.views.decorators.http import require_POST
 from search import SpaceError
 from webapp.accounts.requests import SignedIn
 from webapp.filters import words
-from webapp.jobs.waiting import why_waiting, workers
+from webapp.jobs.waiting import workers
 from webapp.searches import comparison, exports, services, summary
 from webapp.searches.access import own_search
-from webapp.searches.models import Run, Search, Status
+from webapp.searches.models import OPEN, Run, Search, Status
 
 
 @login_required
@@ -46,13 +46,16 @@ def compare(request: SignedIn) -> HttpResponse:
         messages.error(request, str(error))
         return redirect("home")
     searches = [each | {"metric": words(each["metric"])} for each in found]
-    return render(request, "searches/compare.html", {"searches": searches})
+    is_open = any(each["status"] in OPEN for each in found)
+    context = {"searches": searches, "groups": comparison.grouped(searches), "is_open": is_open}
+    return render(request, "searches/compare.html", context)
 
 
 def _live(search: Search) -> dict[str, Any]:
     return {
         "progress": summary.Progress.of(search),
-        "waiting": why_waiting(search.scope),
+        "waiting": summary.waiting(search),
+        "favourites": summary.favourites(search),
         "workers": workers(),
         "training": Run.objects.filter(trial__search=search, status=Status.RUNNING).count(),
         "all_tests": search.dataset.searches.aggregate(total=Sum("tests"))["total"],

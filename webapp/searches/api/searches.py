@@ -33,6 +33,8 @@ class Settings(Strict):
     max_parameters: int | None = None
     max_latency: float | None = None
     past: bool = Plan.past
+    halving: bool = False
+    share: float | None = None
 
 
 class Launch(Settings):
@@ -40,7 +42,12 @@ class Launch(Settings):
 
     def planned(self, request: SignedIn) -> tuple[Dataset, Plan]:
         dataset = get_object_or_404(Dataset, pk=self.dataset, owner=request.user)
-        return dataset, Plan(**self.dict(exclude={"dataset"}))
+        return dataset, Plan(**self.dict(include=set(Settings.model_fields)))
+
+
+class Comparison(Launch):
+    strategies: list[str]
+    seeds: int = 3
 
 
 class Clone(Settings):
@@ -75,7 +82,15 @@ def index(request: SignedIn) -> dict[str, Any]:
 
 @router.get("/comparison")
 def compare(request: SignedIn, ids: Query[list[int]]) -> dict[str, Any]:
-    return {"items": comparison.compared(request.user, ids)}
+    found = comparison.compared(request.user, ids)
+    return {"items": found, "groups": comparison.grouped(found)}
+
+
+@router.post("/comparison")
+def launch_several(request: SignedIn, body: Comparison) -> dict[str, list[int]]:
+    """A search for each strategy and each of that many seeds. They run one after another."""
+    searches = services.launch_several(*body.planned(request), body.strategies, body.seeds)
+    return {"ids": [search.pk for search in searches]}
 
 
 @router.get("/{int:pk}")

@@ -3,32 +3,32 @@ import { asText, plot, seriesColour, titled } from "falcon/plot.js";
 
 const AXES = { by_trials: "Trials", by_seconds: "Seconds" };
 const DASHES = ["solid", "dash", "dot"];
-const searches = read("searches");
+const [searches, groups] = [read("searches"), read("means")];
+const hasSeeds = groups.some(({ ids }) => ids.length > 1);
+const series = hasSeeds ? groups : searches;
 
-function trace(search, axis) {
-  const place = searches.indexOf(search);
-  byId(`swatch-${search.id}`).style.background = seriesColour(place);
-  return {
-    name: asText(search.title),
-    x: search[axis].map(([x]) => x),
-    y: search[axis].map(([, y]) => y),
-    mode: "lines+markers",
-    marker: { size: 4 },
-    line: { shape: "hv", color: seriesColour(place), dash: DASHES[Math.floor(place / 7) % 3] },
-  };
+function traces(each, axis) {
+  const [place, points] = [series.indexOf(each), each[axis]];
+  const color = seriesColour(place);
+  for (const id of each.ids ?? [each.id]) byId(`swatch-${id}`).style.background = color;
+  const along = (side, more) => ({ x: points.map(([x]) => x), y: points.map(([, y, margin]) => y + side * (margin ?? 0)), legendgroup: String(place), ...more });
+  const edge = { mode: "lines", line: { shape: "hv", width: 0 }, showlegend: false, hoverinfo: "skip" };
+  const line = { shape: "hv", color, dash: DASHES[Math.floor(place / 7) % 3] };
+  const band = hasSeeds ? [along(-1, edge), along(1, { ...edge, fill: "tonexty", fillcolor: `${color}22` })] : [];
+  return [...band, along(0, { name: asText(each.title ?? each.strategy), mode: points.length > 2 ? "lines" : "lines+markers", line })];
 }
 
 /** Scores on different data cannot be compared, so each data set has its own charts. */
 function draw() {
   byId("charts").replaceChildren();
-  for (const group of Map.groupBy(searches, (search) => search.dataset).values()) {
+  for (const group of Map.groupBy(series, (search) => search.dataset).values()) {
     const row = byId("charts").appendChild(html("div", { class: "columns" }));
     for (const [axis, unit] of Object.entries(AXES)) {
       const chart = html("div", { class: "chart" });
       const title = html("h2", {}, `${group[0].dataset_name}, against ${unit.toLowerCase()}`);
       row.append(html("section", { class: "card" }, title, chart));
       const axes = [titled(unit, { rangemode: "tozero" }), titled(`Best validation ${group[0].metric}`)];
-      requestAnimationFrame(() => plot(chart, group.map((each) => trace(each, axis)), ...axes, { showlegend: true }));
+      requestAnimationFrame(() => plot(chart, group.flatMap((each) => traces(each, axis)), ...axes, { showlegend: true }));
     }
   }
 }

@@ -44,6 +44,8 @@ class Command(commands.Command):
         )
         parser.add_argument("--time-limit", type=float, metavar="SECONDS")
         parser.add_argument("--seed", type=int, default=Plan.seed, metavar="N")
+        parser.add_argument("--halving", action="store_true", help="successive halving")
+        parser.add_argument("--share", type=float, help="of the space, fully trained, for random")
         parser.add_argument("--concurrency", type=int, metavar="N", help="trials at once")
         parser.add_argument("--epochs", type=int, nargs=2, metavar=("WARMUP", "FULL"))
         parser.add_argument("--max-parameters", type=int, metavar="N")

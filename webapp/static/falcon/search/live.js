@@ -43,6 +43,7 @@ async function conclude() {
 follow(page.socket, search.seq, {
   onEvent(event) {
     const isFirstPoint = event.points && !search.curves.some(({ points }) => points.length);
+    if (event.type === "supernet") return; // the figures at the top have it
     apply(event);
     if (event.state) showFigures();
     outdate(event.state ? "trials" : event.points ? "curves" : "status");

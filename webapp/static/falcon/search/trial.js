@@ -10,6 +10,10 @@ import { brief, capital, count, duration, scoreText, words } from "falcon/search
 const POLL_MS = 700;
 const BASES = {
   chance: "It was drawn at random.",
+  order: "It is next in the grid.",
+  step: "It is a random step from a design that did well.",
+  model: "It was drawn from what the strategy has learnt.",
+  supernet: "The supernet favours it.",
   past: "Earlier searches favour it.",
   user: "You queued it.",
   prediction: "The strategy chose it.",

@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 
 import pytest
@@ -47,4 +48,6 @@ def page(browser, server):
     page.goto(server.link)
     yield page
     page.close()
-    assert not [fault for fault in faults if "status of 400" not in str(fault)]  # a refusal
+    # Neither a refusal nor a request that is cut short by leaving its page is a fault.
+    harmless = "status of 400|htmx:sendAbort|htmx:afterRequest"
+    assert not [fault for fault in faults if not re.search(harmless, str(fault))]

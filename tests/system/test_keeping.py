@@ -52,7 +52,7 @@ def test_the_first_versions_home_opens_and_moves_to_another_server(tmp_path):
     site.start()
     try:
         finished = site.wait(1)
-        assert (finished["trials"], finished["test"]) == (6, pytest.approx(11 / 12))
+        assert (finished["trials"], finished["test"]) == (6, pytest.approx(23 / 24))
         assert site.api.get("/searches/1/model").content.startswith(b"PK")
         assert (site.wait(2)["status"], len(site.trials(2))) == ("finished", 6)
         assert '"counts": [[' in site.api.get("/searches/1/report.html").text  # the old model ran

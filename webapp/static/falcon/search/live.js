@@ -11,6 +11,7 @@ const [CLOCK_MS, PROMPT_MS] = [2000, 20];
 const page = byId("search").dataset;
 let online = true;
 let timer;
+let [asked, shown] = [0, 0];
 
 function refreshIn(delay) {
   clearTimeout(timer);
@@ -18,10 +19,17 @@ function refreshIn(delay) {
 }
 
 /** The clock, the workers and the reason for waiting change without events. */
-function refresh() {
+async function refresh() {
   if (isOpen()) refreshIn(CLOCK_MS);
-  const url = `${page.live}?status=${byId("status").textContent}`;
-  if (online && !document.hidden) htmx.ajax("GET", url, { source: "#search", swap: "none" }).then(showFigures, () => {});
+  if (!online || document.hidden) return;
+  const own = ++asked;
+  const fetched = fetch(`${page.live}?status=${byId("status").textContent}`);
+  const text = await fetched.then((answer) => answer.ok && answer.text()).catch(() => {});
+  if (!text && own === asked) refreshIn(CLOCK_MS);
+  if (!text || own < shown) return; // a later answer has overtaken it
+  shown = own;
+  htmx.swap("#search", text, { swapStyle: "none" });
+  showFigures();
 }
 
 /** These two cannot wait for the clock. */
@@ -55,6 +63,7 @@ follow(page.socket, search.seq, {
   onConnection(open) {
     online = open;
     byId("offline").hidden = open;
+    if (open && asked) refreshIn(PROMPT_MS);
   },
 });
 

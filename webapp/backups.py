@@ -16,6 +16,7 @@ from typing import IO, Any
 
 from django.apps import apps
 from django.conf import settings
+from django.contrib.auth.models import User
 from django.core import serializers
 from django.core.files import File
 from django.core.files.storage import default_storage
@@ -25,10 +26,12 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.models import Model
 
 from webapp import commands, storage
+from webapp.accounts.services import FIRST_USER
+from webapp.datasets.models import Dataset
 from webapp.errors import Refusal
 from webapp.folders import WithFolder
 from webapp.searches import checkpoints
-from webapp.searches.models import OPEN, Search
+from webapp.searches.models import OPEN, SavedSpace, Search
 
 FLEETING = {"jobs.worker", "accounts.signinattempt"}
 TRIES, BATCH = 5, 200
@@ -122,7 +125,8 @@ def _add(archive: tarfile.TarFile, name: str, stream: Any) -> None:
 
 def _restore(archive: tarfile.TarFile, leaves: list[tuple[str, str]]) -> None:
     commands.migrate()
-    if apps.get_model("datasets.Dataset").objects.exists():
+    others = User.objects.exclude(username=FIRST_USER)
+    if any(rows.exists() for rows in (others, Dataset.objects.all(), SavedSpace.objects.all())):
         raise Refusal("This server has data already. Restore into an empty database.")
     executor = MigrationExecutor(connection)
     if not all(leaf in executor.loader.graph.nodes for leaf in leaves):

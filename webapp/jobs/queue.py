@@ -1,5 +1,6 @@
 """A job's life. Every write names the attempt, so a report from a lost attempt changes nothing."""
 
+import logging
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import timedelta
@@ -14,6 +15,8 @@ from django.db.models.functions import Now
 from webapp.jobs import turns
 from webapp.jobs.handler import Handler, handler_for
 from webapp.jobs.models import Job, JobQuerySet
+
+logger = logging.getLogger(__name__)
 
 MAX_LOSSES = 5
 T = TypeVar("T")
@@ -91,8 +94,11 @@ def lose(job: Job, cause: str) -> None:
 
 def requeue_expired() -> None:
     for job in Job.objects.for_workers().filter(lease__lt=Now()):
-        with suppress(Revoked):
-            lose(job, "The worker stopped answering.")
+        try:
+            with suppress(Revoked):
+                lose(job, "The worker stopped answering.")
+        except Exception:  # one that cannot even be failed must not hold up the others
+            logger.exception("job=%s: could not be requeued", job.pk)
 
 
 def _handler(job: Job) -> Handler:

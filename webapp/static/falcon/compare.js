@@ -18,6 +18,14 @@ function traces(each, axis) {
   return [...band, along(0, { name: asText(each.title ?? each.strategy), mode: points.length > 2 ? "lines" : "lines+markers", line })];
 }
 
+/** Round the means, which the wide intervals of few seeds would flatten. */
+function range(group, axis) {
+  const means = group.flatMap((each) => each[axis].map(([, mean]) => mean));
+  const [low, high] = [Math.min(...means), Math.max(...means)];
+  const room = 0.2 * (high - low) || 0.01;
+  return [low - room, high + room];
+}
+
 /** Scores on different data cannot be compared, so each data set has its own charts. */
 function draw() {
   byId("charts").replaceChildren();
@@ -27,7 +35,7 @@ function draw() {
       const chart = html("div", { class: "chart" });
       const title = html("h2", {}, `${group[0].dataset_name}, against ${unit.toLowerCase()}`);
       row.append(html("section", { class: "card" }, title, chart));
-      const axes = [titled(unit, { rangemode: "tozero" }), titled(`Best validation ${group[0].metric}`)];
+      const axes = [titled(unit, { rangemode: "tozero" }), titled(`Best validation ${group[0].metric}`, hasSeeds && { range: range(group, axis) })];
       requestAnimationFrame(() => plot(chart, group.flatMap((each) => traces(each, axis)), ...axes, { showlegend: true }));
     }
   }

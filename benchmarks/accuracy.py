@@ -32,7 +32,7 @@ def search(name: str, seed: int, results: Path) -> dict[str, Any]:
 def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("results", type=Path, help="a folder, from which a broken-off run resumes")
-    parser.add_argument("--data", nargs="+", default=["Cora", "AIDS", "ants-bees"])
+    parser.add_argument("--data", nargs="+", default=["AIDS", "ants-bees"])
     arguments = parser.parse_args()
     arguments.results.mkdir(parents=True, exist_ok=True)
     for name in arguments.data:

@@ -25,6 +25,18 @@ def _mixed(parts: Iterable[tuple[Any, Tensor]]) -> Tensor:
     return sum(others, first)
 
 
+def _evenly_mixed(parts: list[tuple[Any, Tensor]]) -> Tensor:
+    """Mixed at one scale, or a sum would win by its size alone.
+
+    The sizes are then mixed too, or a design whose sums explode would look sound.
+    """
+    if len(parts) == 1:
+        return parts[0][1]
+    sized = [(share, part, (part.square().mean() + 1e-6).sqrt()) for share, part in parts]
+    scale = _mixed((share, size) for share, _, size in sized)
+    return _mixed((share * scale / size, part) for share, part, size in sized)
+
+
 class MixedTail(nn.Module):
     def __init__(self, width: int, options: Options) -> None:
         super().__init__()
@@ -59,13 +71,11 @@ class MixedBlock(General):
 
     def mixed(self, x: Tensor, graph: Graph, shares: Shares, dropout: float) -> Tensor:
         mapped = x @ self.weight
-        parts = (
+        parts = [
             (share, aggregate(mapped, graph, how, self.edge, rooted=True))
             for how, share in shares["aggregation"].items()
-        )
-        # Each is brought to one scale, or a sum would win by its size alone.
-        mixed = _mixed((share / (out.square().mean() + 1e-6).sqrt(), out) for share, out in parts)
-        out = self.tail(mixed, shares, dropout)
+        ]
+        out = self.tail(_evenly_mixed(parts), shares, dropout)
         return out + shares["connectivity"]["sum"] * x if "sum" in shares["connectivity"] else out
 
 

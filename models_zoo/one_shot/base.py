@@ -32,6 +32,7 @@ class Method(ABC):
 
     paths = 1
     """About how many designs' memory a pass takes."""
+    has_stalled = False
 
     def __init__(self, trainer: Trainer, space: Space, seed: int, share: float) -> None:
         family = trainer.family
@@ -55,7 +56,8 @@ class Method(ABC):
         """Learns from a batch, and returns the training loss and the validation loss."""
 
     @abstractmethod
-    def beliefs(self) -> Beliefs: ...
+    def review(self, validation_loss: float) -> Beliefs:
+        """What the method favours after an epoch with that loss."""
 
     def search(self, epochs: int, deadline: float, on_epoch: Callable[[Any], None]) -> Beliefs:
         for number in range(1, epochs + 1):
@@ -69,11 +71,12 @@ class Method(ABC):
                 raise TrainingError(
                     "The supernet's loss turned NaN. A lower learning rate may help."
                 )
+            beliefs = self.review(validation)
             figures = {"epoch": number, "loss": loss, "validation_loss": validation}
-            on_epoch(figures | {"beliefs": self.beliefs()})
-            if time.time() > deadline:
+            on_epoch(figures | {"beliefs": beliefs})
+            if self.has_stalled or time.time() > deadline:
                 break
-        return self.beliefs()
+        return beliefs
 
     def learn_weights(self, batch: Batch, shares: Shares) -> float:
         self.optimiser.zero_grad()

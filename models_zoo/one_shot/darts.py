@@ -1,3 +1,4 @@
+import math
 from typing import Any
 
 import torch
@@ -8,6 +9,8 @@ from models_zoo.optimisation import Adam
 
 RATE, DECAY = 0.03, 1e-3
 """The rate is far above the paper's, as a node task has only one step an epoch."""
+PATIENCE = 20
+"""Epochs without a lower validation loss, after which the search stops."""
 
 
 class DARTS(Method):
@@ -23,6 +26,7 @@ class DARTS(Method):
             for name, values in self.options.items()
         }
         self.chooser = Adam(list(self.logits.values()), torch.tensor(RATE, device=device), DECAY)
+        self.lowest_loss, self.waited = math.inf, 0
 
     def step(self, batch: Batch) -> tuple[float, float]:
         with torch.no_grad():
@@ -34,8 +38,14 @@ class DARTS(Method):
         self.chooser.step()
         return loss, validation.item()
 
-    def beliefs(self) -> Beliefs:
-        return {name: logits.softmax(0).tolist() for name, logits in self.logits.items()}
+    def review(self, validation_loss: float) -> Beliefs:
+        """The best epoch's: once the weights overfit, shares drift to whatever blunts them."""
+        self.waited += 1
+        if validation_loss < self.lowest_loss:
+            self.lowest_loss, self.waited = validation_loss, 0
+            self.kept = {name: logits.softmax(0).tolist() for name, logits in self.logits.items()}
+        self.has_stalled = self.waited >= PATIENCE
+        return self.kept
 
     def _shares(self) -> dict[str, dict[Any, Any]]:
         return {

@@ -34,7 +34,7 @@ class ENAS(Method):
         self.controller.reinforce(drawn[TRAINED:], (losses.mean() - losses) / (losses.std() + 1e-9))
         return float(loss), float(losses.mean())
 
-    def beliefs(self) -> Beliefs:
+    def review(self, validation_loss: float) -> Beliefs:
         """How often the controller draws each value."""
         drawn = self.controller.sample(SAMPLES, np.random.default_rng(0))
         return {

@@ -3,6 +3,7 @@ import pytest
 
 from models_zoo.datasets.reading import read_dataset
 from models_zoo.one_shot import METHODS
+from models_zoo.one_shot.darts import PATIENCE
 from models_zoo.spaces import space_for
 from models_zoo.training import Trainer
 from search import Space
@@ -48,3 +49,20 @@ def test_the_papers_supernet_learns_on_graphs_and_reports_each_epoch(method, tmp
     assert [report["epoch"] for report in reports] == list(range(1, 13))
     assert min(report["loss"] for report in reports[-4:]) < reports[0]["loss"]
     assert all(sum(each) == pytest.approx(1) for each in reports[-1]["beliefs"].values())
+
+
+def test_darts_stops_once_it_overfits_and_keeps_its_best_epochs_shares(tmp_path):
+    rng, reports = np.random.default_rng(0), []
+    noise = write_npz(
+        tmp_path / "noise.npz",
+        node_features=rng.random((200, 50)),
+        node_labels=rng.integers(2, size=200),
+        edges=rng.integers(200, size=(400, 2)),
+    )
+    space = Space.from_dict({"dimensions": SPACE})
+    beliefs = METHODS["darts"](Trainer(read_dataset(noise)), space, 0, 1).search(
+        100, np.inf, reports.append
+    )
+    best = min(reports, key=lambda report: report["validation_loss"])
+    assert len(reports) == best["epoch"] + PATIENCE < 100
+    assert beliefs == best["beliefs"]

@@ -1,6 +1,7 @@
 import json
 import shutil
 import signal
+import sys
 import time
 from argparse import ArgumentParser
 from dataclasses import fields, replace
@@ -25,7 +26,7 @@ from webapp.searches.local import run_here
 from webapp.searches.models import Search
 from webapp.searches.plan import Plan
 
-REDRAW = 0.5
+REDRAW, REDRAW_IN_A_LOG = 0.5, 15
 
 
 class Command(commands.Command):
@@ -119,10 +120,11 @@ def _space(name_or_file: str) -> object:
 
 def _run(search: Search, slots: Slots) -> None:
     layout = "{percentage:3.0f}%|{bar}| {elapsed}<{remaining}{postfix}"
+    pause = REDRAW if sys.stderr.isatty() else REDRAW_IN_A_LOG
     with tqdm(total=1, bar_format=layout, smoothing=0) as bar:
 
         def redraw() -> None:
-            if time.time() - bar.last_print_t > REDRAW:
+            if time.time() - bar.last_print_t > pause:
                 search.refresh_from_db()
                 best = search.ranked.values_list("score", flat=True).first()
                 bar.set_postfix_str(f"{search.phase}, best {score(best)}", False)

@@ -24,6 +24,7 @@ DATA = {
     "BBBP": "molecules/bbbp.csv",
     "HIV": "molecules/hiv.csv",
     "CIFAR-10": "images/cifar10.tar.xz",
+    "CIFAR-10 small": "images/cifar10-small.zip",
     "ants-bees": "images/ants-bees.zip",
 }
 TARGETS = {

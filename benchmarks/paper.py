@@ -43,7 +43,11 @@ def _printed(*scores: float) -> dict[str, float]:
     return dict(zip(ALL if len(scores) > 2 else ("falcon-paper", "random"), scores, strict=True))
 
 
-SMALL = ("--trials=10", "--epochs", "1", "3")
+def _small(space: str, *epochs: str) -> tuple[str, ...]:
+    """The paper's 20 designs, for as many epochs as two cores allow."""
+    return f"--space=paper-image-{space}", "--trials=20", "--epochs", *epochs
+
+
 COLUMNS = {
     "Cora": Column("Cora", _printed(86.4, 85.5, 84.5, 80.8, 81.1, 85.1, 82.2, 85.8, 85.8)),
     "CiteSeer": Column("CiteSeer", _printed(76.2, 74.6, 74.3, 71.2, 74.7, 72.6, 74.9, 75.2, 74.9)),
@@ -51,24 +55,21 @@ COLUMNS = {
     "PubMed": Column("PubMed", _printed(89.3, 86.0)),
     "AIDS": Column("AIDS", _printed(97.5, 97.0)),
     "NCI109": Column("NCI109", _printed(78.4, 73.4)),
-    "hparams": Column("CIFAR-10", _printed(96.20, 95.87), ("--space=paper-image-hparams", *SMALL)),
-    "cells": Column("CIFAR-10", _printed(91.13, 89.57), ("--space=paper-image-cells", *SMALL)),
+    "hparams": Column("CIFAR-10 small", _printed(96.20, 95.87), _small("hparams", "1", "8")),
+    "cells": Column("CIFAR-10 small", _printed(91.13, 89.57), _small("cells", "2", "20")),
 }
-IMAGES = {"train": 2000, "valid": 500, "test": 1000}
-"""What two cores allow."""
 
 
 def searched(name: str, strategy: str, seed: int, results: Path) -> dict[str, Any]:
     """A result that is already in the folder is not measured again."""
     column, kept = COLUMNS[name], results / f"{name}-{strategy}-{seed}.json"
     if not kept.exists():
-        options = [f"--strategy={strategy}", f"--seed={seed}", f"--out={kept.with_suffix('.zip')}"]
-        if column.options:
-            options += [*column.options, f"--split={_few_images(seed, results)}"]
-        elif strategy in ("darts", "enas"):
-            options += [f"--trials={ONE_SHOT_TRIALS}", f"--split-seed={seed}"]
-        else:
-            options += [f"--space={paper_space(column.data)}", f"--split-seed={seed}"]
+        options = [f"--strategy={strategy}", f"--seed={seed}", f"--split-seed={seed}"]
+        options += [f"--out={kept.with_suffix('.zip')}", *column.options]
+        if strategy in ("darts", "enas"):
+            options.append(f"--trials={ONE_SHOT_TRIALS}")
+        elif not column.options:
+            options.append(f"--space={paper_space(column.data)}")
         command = [sys.executable, "-m", "webapp", "search", str(data_path(column.data)), "--json"]
         home = os.environ | {"FALCON_HOME": str(results / "home")}
         done = subprocess.run([*command, *options], env=home, stdout=subprocess.PIPE, check=True)
@@ -88,15 +89,6 @@ def _balanced(data: str, seed: int, model: Path) -> float:
     )
 
 
-def _few_images(seed: int, results: Path) -> Path:
-    parts = np.repeat(list(IMAGES), list(IMAGES.values()))
-    rows = zip(np.random.default_rng(seed).permutation(60_000), parts, strict=False)
-    (path := results / f"split-{seed}.csv").write_text(
-        "position,split\n" + "".join(f"{position},{part}\n" for position, part in rows)
-    )
-    return path
-
-
 def _cell(found: list[dict[str, Any]], key: str) -> str:
     scores = np.array([100 * each[key] for each in found if key in each])
     return f"{scores.mean():.1f} ± {scores.std(ddof=len(scores) > 1):.1f}" if len(scores) else ""
@@ -109,13 +101,12 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=3)
     given = parser.parse_args()
     given.results.mkdir(parents=True, exist_ok=True)
-    print("| data | strategy | test | balanced accuracy | printed | seconds |")
+    print("| data | strategy | test | balanced accuracy | printed |")
     for name in given.only:
         for strategy, printed in COLUMNS[name].printed.items():
             found = [searched(name, strategy, seed, given.results) for seed in range(given.seeds)]
-            seconds = np.mean([each["seconds"] for each in found])
             cells = name, strategy, _cell(found, "test"), _cell(found, "balanced"), printed
-            print("|", " | ".join(map(str, cells)), f"| {seconds:.0f} |", flush=True)
+            print("|", " | ".join(map(str, cells)), "|", flush=True)
 
 
 if __name__ == "__main__":

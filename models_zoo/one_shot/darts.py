@@ -9,7 +9,7 @@ from models_zoo.optimisation import Adam
 
 RATE, DECAY = 0.03, 1e-3
 """The rate is far above the paper's, as a node task has only one step an epoch."""
-PATIENCE = 20
+PATIENCE = 10
 """Epochs without a lower validation loss, after which the search stops."""
 
 

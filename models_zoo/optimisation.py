@@ -3,13 +3,15 @@
 import math
 from collections.abc import Sequence
 from copy import deepcopy
+from functools import partial
 from typing import Any
 
 import torch
 from torch import Tensor
 from torch.optim.adam import adam
+from torch.optim.lr_scheduler import ReduceLROnPlateau
 
-from models_zoo.blueprints import Blueprint, GraphBlueprint, ImageBlueprint
+from models_zoo.blueprints import GraphBlueprint, ImageBlueprint
 from models_zoo.nn.base import Network
 from models_zoo.nn.tail import Tail
 from search.course import Course
@@ -45,51 +47,57 @@ class Adam:
 
 
 class Descent:
-    def __init__(
-        self,
-        network: Network,
-        blueprint: Blueprint,
-        course: Course,
-        device: torch.device,
-    ) -> None:
-        assert isinstance(blueprint, GraphBlueprint | ImageBlueprint)
-        self.course, self.clips, self.plateau = course, False, None
+    """The rate falls along a cosine or, where a training may end at any epoch, is steady."""
+
+    optimiser: Adam | torch.optim.Optimizer
+
+    def __init__(self, network: Network, peak: float, course: Course, device: torch.device) -> None:
+        self.peak, self.course = peak, course
         self.steps = torch.zeros((), device=device)
         self.parameters = [each for each in network.parameters() if each.requires_grad]
-        self.peak = blueprint.rate if isinstance(blueprint, ImageBlueprint) else blueprint.lr
         # A tensor, which a CUDA graph reads anew at each replay.
-        self.rate = torch.tensor(self.peak, dtype=torch.float32, device=device)
-        self.optimiser: Adam | torch.optim.Optimizer
-        if isinstance(blueprint, GraphBlueprint):
-            self.optimiser = Adam(self.parameters, self.rate, blueprint.weight_decay)
-            return
-        common: dict[str, Any] = {
-            "lr": self.rate,
-            "weight_decay": blueprint.weight_decay,
-            "fused": True,
-        }
-        self.clips = True
-        if blueprint.optimiser == "sgd":
-            self.optimiser = torch.optim.SGD(self.parameters, momentum=blueprint.momentum, **common)
-        else:
-            self.optimiser = torch.optim.AdamW(self.parameters, **common)
-        if blueprint.schedule == "plateau":
-            self.plateau = torch.optim.lr_scheduler.ReduceLROnPlateau(
-                self.optimiser, "max", blueprint.lr_decay, blueprint.lr_patience
-            )
+        self.rate = torch.tensor(peak, dtype=torch.float32, device=device)
 
     def step(self) -> None:
-        if self.clips:
-            torch.nn.utils.clip_grad_norm_(self.parameters, MAX_GRADIENT)
         if self.course.patience is not None:
             self.rate.copy_(self.steps.add_(1).clamp_(max=RAMP) * (self.peak / RAMP))
         self.optimiser.step()
 
     def end_epoch(self, number: int, merit: float) -> None:
+        if self.course.patience is None:
+            self.rate.fill_(self.peak * (1 + math.cos(math.pi * number / self.course.epochs)) / 2)
+
+
+class GraphDescent(Descent):
+    def __init__(
+        self, network: Network, blueprint: GraphBlueprint, course: Course, device: torch.device
+    ) -> None:
+        super().__init__(network, blueprint.lr, course, device)
+        self.optimiser = Adam(self.parameters, self.rate, blueprint.weight_decay)
+
+
+class ImageDescent(Descent):
+    def __init__(
+        self, network: Network, blueprint: ImageBlueprint, course: Course, device: torch.device
+    ) -> None:
+        super().__init__(network, blueprint.rate, course, device)
+        sgd = partial(torch.optim.SGD, momentum=blueprint.momentum)
+        kind: Any = sgd if blueprint.optimiser == "sgd" else torch.optim.AdamW
+        decay = blueprint.weight_decay
+        self.optimiser = own = kind(self.parameters, self.rate, weight_decay=decay, fused=True)
+        self.plateau = None
+        if blueprint.schedule == "plateau":
+            self.plateau = ReduceLROnPlateau(own, "max", blueprint.lr_decay, blueprint.lr_patience)
+
+    def step(self) -> None:
+        torch.nn.utils.clip_grad_norm_(self.parameters, MAX_GRADIENT)
+        super().step()
+
+    def end_epoch(self, number: int, merit: float) -> None:
         if self.plateau:
             self.plateau.step(merit)
-        elif self.course.patience is None:
-            self.rate.fill_(self.peak * (1 + math.cos(math.pi * number / self.course.epochs)) / 2)
+        else:
+            super().end_epoch(number, merit)
 
 
 class Average:

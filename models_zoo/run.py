@@ -16,7 +16,7 @@ from models_zoo.blueprints import Blueprint
 from models_zoo.errors import TrainingError
 from models_zoo.families import evaluate
 from models_zoo.nn.base import Weights
-from models_zoo.optimisation import Average, Descent
+from models_zoo.optimisation import Average
 from models_zoo.replay import Replay
 from search.course import Course
 
@@ -75,13 +75,16 @@ class Run:
         self.network = trainer.network(blueprint)
         if start:
             self.network.load_state_dict(start)
+        else:
+            answers = trainer.training_answers
+            family.prime(self.network, blueprint, trainer.examples, answers, deadline)
         needed = family.whole_bytes(blueprint)
         self.samples = needed > memory
         replays = device.type == "cuda" and 0 < needed < min(REPLAY_BYTES, memory / 3)
         replays &= family.repeats(blueprint, course.examples)
         self.replays = [Replay[Tensor](device) for _ in range(2 * replays)]
         """Of training, and of validation."""
-        self.descent = Descent(self.network, blueprint, course, device)
+        self.descent = family.descent(self.network, blueprint, course, device)
         self.average = None if course.patience is None else Average(self.network)
         self.validated = self.average.network if self.average else self.network
 

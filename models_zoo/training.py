@@ -50,7 +50,7 @@ class Trainer:
         return other
 
     def network(self, blueprint: Blueprint) -> Network:
-        return self.family.network(blueprint, self.examples, self.training_answers)
+        return self.family.network(blueprint)
 
     def outputs(self, blueprint: Blueprint, weights: Weights, loader: Loader) -> Array:
         network = self.network(blueprint)

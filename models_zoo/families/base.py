@@ -13,7 +13,9 @@ from models_zoo.datasets.graphs import Indices, Matrix
 from models_zoo.errors import OutOfMemory
 from models_zoo.manifest import Manifest
 from models_zoo.nn.base import Network
+from models_zoo.optimisation import Descent
 from models_zoo.runtime import usable_memory, within_memory
+from search.course import Course
 
 T = TypeVar("T")
 Data = TypeVar("Data")
@@ -52,6 +54,7 @@ class Loader(Protocol):
 class Family(ABC, Generic[Data, Plan]):
     """Holds one data set's inputs, ready for a device."""
 
+    descent: Callable[[Network, Any, Course, torch.device], Descent]
     stride = 1
     """Where weights are averaged, the epochs from one validation to the next."""
 
@@ -75,8 +78,12 @@ class Family(ABC, Generic[Data, Plan]):
         """For a model's weights to be loaded into."""
 
     @abstractmethod
-    def network(self, blueprint: Plan, training: Indices, answers: Tensor) -> Network:
-        """As it is when its training on those examples begins."""
+    def network(self, blueprint: Plan) -> Network: ...
+
+    def prime(
+        self, network: Any, blueprint: Plan, training: Indices, answers: Tensor, deadline: float
+    ) -> None:
+        """Fits what is better fitted directly, before a training on those examples begins."""
 
     @abstractmethod
     def record(self, blueprint: Plan) -> dict[str, Any]:

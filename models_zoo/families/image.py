@@ -1,5 +1,6 @@
 """Image classification: decoded images are sized and augmented a batch at a time."""
 
+import time
 from collections.abc import Iterator
 from copy import deepcopy
 from dataclasses import replace
@@ -17,19 +18,24 @@ from models_zoo.datasets.images import Images
 from models_zoo.families.base import Batch, Family
 from models_zoo.manifest import Backbone, Manifest
 from models_zoo.nn.images import ImageNetwork, prepared
+from models_zoo.optimisation import ImageDescent
 
-PROBE_IMAGES = 4000
+PROBE_IMAGES, LEAST_PROBE_IMAGES = 4000, 200
+PROBE_SHARE = 0.25
+"""The most of the time that is left which embedding images for a head may take."""
 EVALUATION_PIXELS = {"cpu": 2**18, "cuda": 2**23}
 """In a batch. On a processor, small ones stay in the cache."""
 
 
 class ImageFamily(Family[Images, ImageBlueprint]):
+    descent = ImageDescent
+
     def __init__(
         self, images: Images, outputs: int, device: torch.device, backbone: Backbone | None = None
     ) -> None:
         super().__init__(outputs, device)
         self.images, self._backbone = images, backbone
-        self._heads: dict[tuple[str, int], dict[str, Tensor]] = {}
+        self._heads: dict[tuple[str, int, bool], dict[str, Tensor]] = {}
 
     @classmethod
     def fitted(cls, inputs: Images, training: Indices, outputs: int, device: torch.device) -> Self:
@@ -49,9 +55,7 @@ class ImageFamily(Family[Images, ImageBlueprint]):
     def backbone(self, blueprint: ImageBlueprint) -> Backbone:
         return self._backbone or backbones.described(blueprint, self.images.side)
 
-    def network(
-        self, blueprint: ImageBlueprint, training: Indices, answers: Tensor
-    ) -> ImageNetwork:
+    def network(self, blueprint: ImageBlueprint) -> ImageNetwork:
         backbone, is_new = self.backbone(blueprint), blueprint.backbone == CELLS
         with torch.random.fork_rng([]):  # or a trial would depend on what is loaded already
             loaded = None if is_new else deepcopy(backbones.pretrained(blueprint.backbone))
@@ -60,7 +64,6 @@ class ImageFamily(Family[Images, ImageBlueprint]):
         network.to(self.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         if not is_new:
             network.freeze(blueprint.frozen)
-            self._fit_head(network, blueprint, training, answers)
         return network
 
     def record(self, blueprint: ImageBlueprint) -> dict[str, Any]:
@@ -69,21 +72,38 @@ class ImageFamily(Family[Images, ImageBlueprint]):
     def loader(self, examples: Indices) -> "ImageLoader":
         return ImageLoader(self, examples)
 
-    def _fit_head(
-        self, network: ImageNetwork, blueprint: ImageBlueprint, training: Indices, answers: Tensor
+    def prime(
+        self,
+        network: ImageNetwork,
+        blueprint: ImageBlueprint,
+        training: Indices,
+        answers: Tensor,
+        deadline: float,
     ) -> None:
-        """Once for each backbone and resolution."""
-        if (key := (blueprint.backbone, network.backbone.resolution)) not in self._heads:
+        """Once for each backbone and resolution. A hurried head is not for a search with time."""
+        if blueprint.backbone == CELLS:
+            return
+        key = blueprint.backbone, network.backbone.resolution, deadline < np.inf
+        if key not in self._heads:
             places = np.random.default_rng(0).permutation(len(training))[:PROBE_IMAGES]
-            with torch.no_grad():
-                batches = self.loader(training[places]).in_order(blueprint, np.inf)
-                embeddings = torch.cat([network.embed(*batch.arguments) for batch in batches])
-            network.fit_head(embeddings, answers[self.tensor(places), 0])
+            batches = self.loader(training[places]).in_order(blueprint, np.inf)
+            embeddings = _embedded(network, batches, PROBE_SHARE * (deadline - time.time()))
+            network.fit_head(embeddings, answers[self.tensor(places[: len(embeddings)]), 0])
             state = network.state_dict().items()
             self._heads[key] = {
                 name: t.clone() for name, t in state if not name.startswith("body.")
             }
         network.load_state_dict(self._heads[key], strict=False)
+
+
+@torch.no_grad()
+def _embedded(network: ImageNetwork, batches: Iterator[Batch], seconds: float) -> Tensor:
+    found, end = [], time.time() + seconds
+    for batch in batches:
+        found.append(network.embed(*batch.arguments))
+        if time.time() > end and sum(map(len, found)) >= LEAST_PROBE_IMAGES:
+            break
+    return torch.cat(found)
 
 
 class ImageLoader:

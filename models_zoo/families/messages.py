@@ -15,9 +15,12 @@ from models_zoo.manifest import Manifest
 from models_zoo.nn.budget import matched_width
 from models_zoo.nn.network import GraphNetwork, Shape
 from models_zoo.nn.sparse import SparseMatrix
+from models_zoo.optimisation import GraphDescent
 
 
 class MessageFamily(Family[Graphs, GraphBlueprint]):
+    descent = GraphDescent
+
     def __init__(
         self, graphs: Graphs, featuriser: Featuriser, outputs: int, device: torch.device
     ) -> None:
@@ -43,9 +46,7 @@ class MessageFamily(Family[Graphs, GraphBlueprint]):
         with torch.device("meta"):  # takes no memory until the weights are known to fit it
             return GraphNetwork(blueprint, shape)
 
-    def network(
-        self, blueprint: GraphBlueprint, training: Indices, answers: Tensor
-    ) -> GraphNetwork:
+    def network(self, blueprint: GraphBlueprint) -> GraphNetwork:
         return GraphNetwork(blueprint, self.shape(blueprint)).to(self.device)
 
     def cost(self, blueprint: GraphBlueprint) -> float:

@@ -25,10 +25,9 @@ class ImageNetwork(Network):
         self.body, self.backbone = body, backbone
         for name in ("mean", "std"):
             self.register_buffer(name, torch.tensor(getattr(backbone, name)).view(1, 3, 1, 1))
+        blank = torch.zeros(1, 3, backbone.resolution, backbone.resolution)
         with torch.no_grad():
-            width = body.eval()(torch.zeros(1, 3, backbone.resolution, backbone.resolution)).shape[
-                1
-            ]
+            width = body.eval()(blank).shape[1]
         self.register_buffer("centre", torch.zeros(width))
         self.register_buffer("spread", torch.ones(()))
         self.head = nn.Linear(width, outputs)

@@ -138,6 +138,20 @@ def test_frozen_layers_stay_and_a_trial_repeats(read, backbone):
     assert not all(same)
 
 
+def test_a_deadline_hurries_the_head_but_not_that_of_a_later_search(read, backbone, monkeypatch):
+    monkeypatch.setattr("models_zoo.families.image.LEAST_PROBE_IMAGES", 8)
+    monkeypatch.setattr("models_zoo.families.image.EVALUATION_PIXELS", {"cpu": 1})
+    dataset, blueprint = read(image_files()), ImageBlueprint(backbone=backbone)
+
+    def head(trainer, **limit):
+        return Run(trainer, blueprint, Course(1), 0, **limit).network.head.weight
+
+    hurried, calm = head(trainer := Trainer(dataset), deadline=0), head(trainer)
+    assert hurried.any()
+    assert not torch.equal(hurried, calm)
+    assert torch.equal(calm, head(Trainer(dataset)))
+
+
 def test_the_rate_decays_on_a_plateau(read):
     plateau = {"schedule": "plateau", "lr_decay": 0.5, "lr_patience": 1, "optimiser": "sgd"}
     blueprint = ImageBlueprint(backbone="cells", width=4, lr=0.1, **plateau)

@@ -55,10 +55,8 @@ def progress_bar() -> Iterator[None]:
 
 
 def migrate() -> None:
-    with (
-        FileLock(settings.STATE / "migrate.lock"),
-        _alone_on_postgres(),
-    ):  # several may start at once
+    """Several processes may start at once."""
+    with FileLock(settings.STATE / "migrate.lock"), _alone_on_postgres():
         executor = MigrationExecutor(connection)
         loader = executor.loader
         if any(each not in loader.graph.nodes for each in loader.applied_migrations):

@@ -13,13 +13,8 @@ def prepare_home() -> Path:
     home = home.expanduser().absolute()
     try:
         home.mkdir(mode=0o700, parents=True, exist_ok=True)
-        for name in (
-            "state",
-            "files",
-            "tmp",
-            "cache",
-            "scratch",
-        ):  # private, even where the home itself is not
+        # They are private, even where the home itself is not.
+        for name in ("state", "files", "tmp", "cache", "scratch"):
             (home / name).mkdir(mode=0o700, exist_ok=True)
     except OSError as error:
         raise SystemExit(f"FALCON_HOME must be a folder that you can write to: {error}") from error

@@ -18,6 +18,14 @@ def test_seeds_are_summed_up_as_a_mean_and_an_interval(client, dataset):
     assert "Finished seeds" in client.get("/searches/compare/", {"ids": ids}).text
 
 
+def test_searches_with_other_epochs_are_not_averaged_together(client, dataset):
+    plans = [Plan("paper-node", "random", 1, epochs=(n, 9)) for n in (1, 2)]
+    searches = [services.launch(dataset, plan) for plan in plans]
+    play(searches[-1], [0.5] * 4)
+    found = client.get("/api/searches/comparison", {"ids": [each.pk for each in searches]}).json()
+    assert [group["ids"] for group in found["groups"]] == [[each.pk] for each in searches]
+
+
 def test_a_comparison_goes_on_in_turn_past_searches_that_are_cancelled_or_deleted(dataset):
     plan = Plan("paper-node", trials=1)
     first, second, third, last = services.launch_several(dataset, plan, ["random"], 4)

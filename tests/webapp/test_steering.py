@@ -8,7 +8,7 @@ from search import SpaceError
 from tests.webapp.test_loop import launch, path_of, play, start, succeed
 from webapp.errors import Refusal
 from webapp.jobs import queue
-from webapp.searches import loop, services, steering, summary, trials
+from webapp.searches import history, services, steering, summary, trials
 from webapp.searches.models import Search
 
 SPACE = {"dimensions": {"layers": {"ordered": list(range(30))}}}
@@ -136,7 +136,7 @@ def test_a_design_trained_alone_gives_one_network_and_is_launched_once(thrifty):
     assert services.launch_alone(trial) == alone
     assert alone.space_document["dimensions"] == {"layers": {"choice": [2]}}
     assert play(alone, [0.4, 0.45]) == 0.45
-    assert alone.schedule.finals(loop.scores(alone)) == [(0, 0)]
+    assert alone.schedule.finals(history.scores(alone)) == [(0, 0)]
 
 
 def test_a_clone_has_the_settings_and_may_be_narrowed(client, dataset):

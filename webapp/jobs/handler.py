@@ -12,7 +12,7 @@ HANDLERS = {
     "read": "webapp.datasets.handlers:Read",
     "supernet": "webapp.searches.handlers:TrainSupernet",
     "propose": "webapp.searches.handlers:Propose",
-    "train": "webapp.searches.handlers:Train",
+    "train": "webapp.searches.training:Train",
     "compare": "webapp.searches.handlers:Compare",
     "deliver": "webapp.searches.handlers:Deliver",
     "insight": "webapp.searches.insights:Reflect",

@@ -23,8 +23,7 @@ class Operations(Reflecting):
     def run(self, operation: str, arguments: dict[str, Any], threads: int) -> Any:
         runtime.require_room(self.device)
         runtime.use_threads(threads)
-        listener = self._announce if operation in ("read", "predict") else lambda *_: None
-        with runtime.within_memory(), progress.listening(listener):
+        with runtime.within_memory():
             return getattr(self, operation)(**arguments)
 
     def read(
@@ -35,15 +34,17 @@ class Operations(Reflecting):
         from models_zoo.datasets.reading import read_dataset
 
         try:
-            path = catalogue.fetch(benchmark, path) if benchmark else path
-            dataset = read_dataset(path, options, split)
+            with progress.listening(self._announce):
+                path = catalogue.fetch(benchmark, path) if benchmark else path
+                dataset = read_dataset(path, options, split)
         except NeedsInput as error:
             return {"error": str(error), "question": error.question}
         return store.save(dataset, out) | {"report": report(dataset), "pictures": pictures(dataset)}
 
     def predict(self, model: Path, path: Path | None, data: Path, out: Path) -> dict[str, Any]:
         loaded = bundle.read(model, self.device)
-        table = loaded.predict(path) if path else loaded.predict_unlabelled(store.load(data))
+        with progress.listening(self._announce):
+            table = loaded.predict(path) if path else loaded.predict_unlabelled(store.load(data))
         write_csv(table, out)
         shown = table.iloc[:PREVIEW_ROWS, [*range(table.shape[1] - 2)[:PREVIEW_COLUMNS], -2, -1]]
         cells = shown.map(lambda cell: f"{cell:.4g}" if isinstance(cell, float) else cell, "ignore")

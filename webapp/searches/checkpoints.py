@@ -2,22 +2,24 @@
 
 from statistics import mean
 
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 
 from search.schedule import MAX_FINALISTS
+from search.trial import ranked
 from webapp.jobs.child import Checkpoint
+from webapp.searches import history
 from webapp.searches.models import Run, Search, Trial
 from webapp.storage import Stored
 
 
 def tidy(search: Search) -> None:
     """Keeps the best trial's and, where they resume, those that an extension could call on."""
-    needed = [*search.ranked.values_list("pk", flat=True)[:1]]
-    if search.schedule.resumes:
-        for order in (search.ranked, _by_warmup(search)):
-            needed += order.values_list("pk", flat=True)[:MAX_FINALISTS]
-    runs = Run.objects.filter(trial__search=search).exclude(trial__in=needed)
-    for rows in (search.trials.exclude(pk__in=needed), runs):
+    resumes = search.schedule.resumes
+    needed = [*search.ranked.values_list("number", flat=True)[: MAX_FINALISTS if resumes else 1]]
+    if resumes:
+        needed += [trial.number for trial in ranked(history.scores(search))[:MAX_FINALISTS]]
+    runs = Run.objects.filter(trial__search=search).exclude(trial__number__in=needed)
+    for rows in (search.trials.exclude(number__in=needed), runs):
         spare = rows.exclude(checkpoint="")
         for name in spare.values_list("checkpoint", flat=True):
             search.discard(name)
@@ -34,10 +36,8 @@ def names(search: Search) -> list[str]:
 def offered(search: Search) -> tuple[Checkpoint[Stored], list[list[Checkpoint[Stored]]]]:
     """The best one, and the others by trial, in the order of their mean validation scores."""
     best, groups = search.ranked[0], []
-    finalists = list(
-        _by_warmup(search).values_list("pk", flat=True)[: search.schedule.finalist_count]
-    )
-    now_or_once = Q(pk__in=finalists) | Q(runs__full=True)
+    finalists = [trial.number for trial in search.schedule.finalists(history.scores(search))]
+    now_or_once = Q(number__in=finalists) | Q(runs__full=True)
     for trial in search.ranked.filter(now_or_once).exclude(checkpoint="").distinct():
         trainings: list[Trial | Run] = [trial, *trial.runs.exclude(checkpoint="").order_by("rerun")]
         names = [each.checkpoint for each in trainings if each != best]
@@ -46,8 +46,3 @@ def offered(search: Search) -> tuple[Checkpoint[Stored], list[list[Checkpoint[St
     groups.sort(key=lambda group: -group[0])
     first = best.number, best.design, search.stored(best.checkpoint)
     return first, [group for _, group in groups if group]
-
-
-def _by_warmup(search: Search) -> QuerySet[Trial]:
-    by_score = "-warmup_score" if search.sign > 0 else "warmup_score"
-    return search.ranked.order_by(by_score, "warmup_loss", "number")

@@ -16,6 +16,10 @@ from search import SpaceError
 from webapp.searches.models import Run, Search, Status
 
 MAX_SEARCHES = 100
+SETTING = (
+    *("space", "budget", "time_limit", "max_parameters", "max_latency"),
+    *("schedule_name", "thrifty", "warmup_epochs", "full_epochs"),
+)
 
 
 def compared(owner: User, ids: Sequence[int]) -> list[dict[str, Any]]:
@@ -84,9 +88,7 @@ def _described(search: Search, results: list[list[Any]]) -> dict[str, Any]:
         "strategy": search.strategy,
         "space": search.space_name,
         "seed": search.seed,
-        "setting": crc32(
-            repr((search.space, search.budget, search.schedule_name, search.time_limit)).encode()
-        ),
+        "setting": crc32(repr([getattr(search, name) for name in SETTING]).encode()),
         "trials": by_trials[-1][0] if by_trials else 0,
         "seconds": round(search.seconds, 3),
         "best": by_trials[-1][1] if by_trials else None,

@@ -3,16 +3,14 @@
 import math
 from typing import Any
 
-import numpy as np
 from django.utils import timezone
 
 import search as engine
-from search import strategies
 from search.graph import nearest
 from search.proposal import Proposal
 from webapp.jobs import queue
 from webapp.jobs.models import Job
-from webapp.searches import checkpoints, insights, spreading
+from webapp.searches import checkpoints, history, insights, spreading
 from webapp.searches.events import emit, emit_trial
 from webapp.searches.models import ACTIVE, OPEN, Phase, Run, Search, Status, Trial
 
@@ -98,7 +96,7 @@ def end(search: Search, status: Status, **state: Any) -> None:
     Run.objects.filter(trial__search=search, status__in=OPEN).update(status=Status.CANCELLED)
     change(search, status=status, halted=search.halted or timezone.now(), **state)
     if status == Status.FINISHED and search.dataset.owner_id is not None:
-        insights.refresh(search, "effects")
+        insights.latest(search, "effects")
     for follower in search.followers.filter(started=None):
         follower = follower.locked()
         follower.after = awaited(search)  # if this one is cancelled before its turn
@@ -124,40 +122,8 @@ def deadline_of_baselines(search: Search) -> float:
     return min(deadline(search), _now() + BASELINES_SHARE * (search.time_limit or math.inf))
 
 
-def warmups(search: Search) -> list[engine.Trial]:
-    """The trials as a strategy knows them."""
-    examples, found = search.dataset.report["split"]["valid"], []
-    rows = search.trials.order_by("number")
-    fields = "number", "design", "status", "warmup_score", "marks"
-    for number, design, status, score, marks in rows.values_list(*fields):
-        merit = search.merit(score)
-        found.append(engine.Trial(number, design, status not in OPEN, merit, marks=marks))
-    if strategies.entry(search.strategy).is_papers:  # no other looks at single examples
-        for trial, bits in zip(found, rows.values_list("hits", flat=True), strict=True):
-            hits = np.unpackbits(np.frombuffer(bits, np.uint8), count=examples)
-            trial.hits = hits.astype(bool) if len(bits) else None
-    return found
-
-
-def scores(search: Search) -> list[engine.Trial]:
-    """As much of the warm-ups as the schedule needs, which is far less to load."""
-    fields = "number", "status", "warmup_score", "warmup_loss", "marks", "ending"
-    return [
-        engine.Trial(
-            row.number,
-            design={},
-            done=row.status not in OPEN,
-            score=search.merit(row.warmup_score),
-            loss=row.warmup_loss,
-            marks=row.marks,
-            stalled=row.ending == "stalled",
-        )
-        for row in search.trials.order_by("number").values_list(*fields, named=True)
-    ]
-
-
 def _explore(search: Search) -> None:
-    trials, schedule = scores(search), spreading.schedule(search)
+    trials, schedule = history.scores(search), spreading.schedule(search)
     scored = any(trial.score is not None for trial in trials)
     # However short the time, the user is owed a model.
     in_time = not is_past_exploring(search) or not (scored or _exploring(search))
@@ -186,7 +152,7 @@ def _compare(search: Search) -> None:
 def _train_finalists(search: Search) -> None:
     schedule, runs = spreading.schedule(search), Run.objects.filter(trial__search=search, full=True)
     begun = set(runs.values_list("trial__number", "rerun"))
-    waiting = [final for final in schedule.finals(scores(search)) if final not in begun]
+    waiting = [final for final in schedule.finals(history.scores(search)) if final not in begun]
     room = schedule.window - _outstanding(search) if _now() < deadline(search) else 0
     for number, rerun in waiting[: max(room, 0)]:
         trial = search.trials.get(number=number)

@@ -8,11 +8,12 @@ run: install
 
 # The system tests keep both cores busy by themselves.
 test: lint
-	$(BIN)/pytest --numprocesses 2 --dist loadfile --ignore tests/system
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --ignore tests/system -m "not slow"
 	$(BIN)/pytest tests/system -m "not slow"
 
 # The slow tests, and then the web application's again on PostgreSQL, Redis and S3.
 test-lab: install
+	$(BIN)/pytest --numprocesses 2 tests/search -m slow
 	$(BIN)/pytest tests/system -m slow
 	FALCON_TEST_LAB=1 $(BIN)/pytest tests/webapp tests/system -m "not embedded"
 

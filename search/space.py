@@ -1,10 +1,11 @@
 """A design space: dimensions, and the rules between them."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict
 from graphlib import CycleError, TopologicalSorter
+from itertools import count
 from typing import Any, Self
 
 import numpy as np
@@ -100,11 +101,13 @@ class Space:
 
     def sample(self, rng: np.random.Generator, avoiding: Sequence[Design] = ()) -> Design:
         """A design drawn uniformly from those not avoided, of which there must be one."""
-        taken = {frozenset(design.items()) for design in avoiding}
-        while True:
-            design = self.decode(self.census.samples(rng, 1)[0])
-            if frozenset(design.items()) not in taken:
-                return design
+        draws = (self.decode(self.census.samples(rng, 1)[0]) for _ in count())
+        return next(besides(draws, avoiding))
+
+
+def besides(designs: Iterable[Design], known: Iterable[Design]) -> Iterator[Design]:
+    taken = {frozenset(design.items()) for design in known}
+    return (design for design in designs if frozenset(design.items()) not in taken)
 
 
 def _code(axis: Dimension, value: object) -> int:

@@ -1,12 +1,12 @@
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
 import numpy as np
 
-from search.dimensions import SpaceError
+from search.dimensions import Design, SpaceError
 from search.proposal import Basis, Proposal
-from search.space import Space
+from search.space import Space, besides
 from search.trial import Cost, Past, Trial
 
 
@@ -36,12 +36,12 @@ class Strategy(ABC):
         basis: Basis = "model",
     ) -> Proposal:
         """The first valid and new one of draws with a code for every dimension; or any design."""
-        asked = {frozenset(trial.design.items()) for trial in trials}
-        for codes in draws:
-            values = {
-                a.name: a.values[code] for a, code in zip(self.space.axes, codes, strict=True)
-            }
-            with suppress(SpaceError):
-                if frozenset((design := self.space.checked(values)).items()) not in asked:
-                    return Proposal(design, basis)
+        for design in besides(self._valid(draws), (trial.design for trial in trials)):
+            return Proposal(design, basis)
         return self.by_chance(trials, rng)
+
+    def _valid(self, draws: Iterable[Sequence[int]]) -> Iterator[Design]:
+        for codes in draws:
+            pairs = zip(self.space.axes, codes, strict=True)
+            with suppress(SpaceError):
+                yield self.space.checked({axis.name: axis.values[code] for axis, code in pairs})

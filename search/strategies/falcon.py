@@ -97,15 +97,18 @@ class Falcon(Strategy):
         # Tolls keep luck from favouring heavy designs. A gain that stands out from it pays less.
         thrift = min(process.noise / USUAL.noise, 1)
 
-        def belief(codes: Codes) -> tuple[Array, Array]:
+        def predicted(codes: Codes) -> tuple[Array, Array]:
             blocks, trends, expected = seen(codes)
             mean, deviation = process.predict(blocks, trends)
-            return expected + mean, np.sqrt(deviation**2 + process.noise)
+            return expected + mean, deviation
+
+        def belief(codes: Codes) -> tuple[Array, Array]:
+            mean, deviation = predicted(codes)
+            return mean, np.sqrt(deviation**2 + process.noise)
 
         def hope(codes: Codes) -> Array:
-            blocks, trends, expected = seen(codes)
-            mean, deviation = process.predict(blocks, trends)
-            return expected + mean + boldness * deviation - thrift * self.tolls(codes)
+            mean, deviation = predicted(codes)
+            return mean + boldness * deviation - thrift * self.tolls(codes)
 
         return belief, hope
 

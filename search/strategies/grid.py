@@ -5,6 +5,7 @@ from itertools import count
 import numpy as np
 
 from search.proposal import Proposal
+from search.space import besides
 from search.strategies.base import Strategy
 from search.trial import Trial
 
@@ -17,10 +18,10 @@ class Grid(Strategy):
     """
 
     def propose(self, trials: Sequence[Trial], rng: np.random.Generator) -> Proposal:
-        census, asked = self.space.census, {frozenset(t.design.items()) for t in trials}
+        census = self.space.census
         golden = (math.isqrt(5 * census.size**2) - census.size) // 2
         stride = next(n for n in count(golden) if math.gcd(n, census.size) == 1)
         designs = (
             self.space.decode(census.at(n * stride % census.size)) for n in count(len(trials))
         )
-        return Proposal(next(d for d in designs if frozenset(d.items()) not in asked), "order")
+        return Proposal(next(besides(designs, (trial.design for trial in trials))), "order")

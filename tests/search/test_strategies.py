@@ -29,7 +29,7 @@ def height(design):
     return (design["e"] == "y") * 3 - sum((design[name] - 4) ** 2 for name in "abcd")
 
 
-def climb(study, steps):
+def climb(study, steps, height=height):
     for _ in range(steps):
         trial = study.ask()
         study.tell(trial, height(trial.design), np.arange(60) < 50 + height(trial.design))
@@ -78,20 +78,33 @@ def test_ranges_give_distinct_values_within_their_ends(strategy):
     assert 1e-4 <= min(rates) <= max(rates) <= 0.03
 
 
-@pytest.mark.parametrize("strategy", ["falcon", "falcon-paper", "falcon-lp", "falcon-g"])
-def test_learning_beats_random_search(strategy):
-    def mean_best(name):
-        return np.mean([max(map(height, climb(Study(HILL, name, 20, s), 20))) for s in range(4)])
+def landscape(seed):
+    """A hill with a peak, slopes and a best choice of its own."""
+    rng = np.random.default_rng([8, seed])
+    peak, slopes, best = rng.integers(6, size=4), rng.uniform(0.3, 2, 4), rng.choice(list("xyz"))
+    return lambda design: (
+        3 * (design["e"] == best) - slopes @ ([design[name] for name in "abcd"] - peak) ** 2 - 3
+    )
 
-    assert mean_best(strategy) > mean_best("random")
 
-
-@pytest.mark.parametrize("strategy", ["annealing", "evolution", "tpe", "bohb", "graphnas"])
-def test_the_classic_methods_beat_random_search_over_many_seeds(strategy):
+@pytest.mark.slow
+@pytest.mark.parametrize("strategy", sorted(set(STRATEGIES) - {"random", "grid", "darts", "enas"}))
+def test_each_learning_strategy_beats_random_search_over_many_seeds(strategy):
     def bests(name):
-        return [max(map(height, climb(Study(HILL, name, 40, seed), 40))) for seed in range(8)]
+        for seed in range(20):
+            study, score = Study(HILL, name, 40, seed), landscape(seed)
+            yield max(map(score, climb(study, 40, score)))
 
-    assert np.mean(bests(strategy)) > np.mean(bests("random")) + 0.5
+    leads = np.subtract([*bests(strategy)], [*bests("random")])
+    print(f"lead {leads.mean():.2f} +- {leads.std(ddof=1) / len(leads) ** 0.5:.2f}")
+    assert leads.mean() > 2 * leads.std(ddof=1) / len(leads) ** 0.5
+
+
+def test_the_default_strategy_beats_random_search():
+    def mean_best(name):
+        return np.mean([max(map(height, climb(Study(HILL, name, 20, s), 20))) for s in range(10)])
+
+    assert mean_best("falcon") > mean_best("random") + 1
 
 
 def test_a_grid_covers_its_space_and_any_start_of_it_varies_every_dimension():

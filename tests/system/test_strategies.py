@@ -52,3 +52,23 @@ def test_every_strategy_finishes_a_comparison_from_the_browser_across_a_restart(
     expect(page.locator("#charts .scatterlayer .trace")).to_have_count(2 * last)
     page.goto(f"{server.url}/searches/{last}/")
     expect(page.locator("#supernet")).to_contain_text("After 9 epochs")
+
+
+def test_every_strategy_that_is_killed_halfway_ends_as_if_it_had_not_been(server, tmp_path):
+    dataset = server.upload(write_npz(tmp_path / "nodes.npz"))
+    plan = {"space": "paper-one-shot", "trials": 6, "epochs": [2, 4], "concurrency": 1}
+
+    def launched():
+        return [server.launch(dataset, strategy=name, **plan) for name in STRATEGIES]
+
+    def results(searches):
+        assert {server.wait(search)["status"] for search in searches} == {"finished"}
+        return [[(t["design"], t["score"]) for t in server.trials(each)] for each in searches]
+
+    interrupted = launched()
+    for search in interrupted:  # their jobs take turns, so all stay abreast
+        server.wait(search, lambda found: found["trials"] >= 2)
+    assert {each["status"] for each in server.api.get("/searches").json()["items"]} == {"running"}
+    server.kill()
+    server.start()
+    assert results(interrupted) == results(launched())

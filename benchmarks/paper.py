@@ -55,8 +55,8 @@ COLUMNS = {
     "PubMed": Column("PubMed", _printed(89.3, 86.0)),
     "AIDS": Column("AIDS", _printed(97.5, 97.0)),
     "NCI109": Column("NCI109", _printed(78.4, 73.4)),
-    "hparams": Column("CIFAR-10 small", _printed(96.20, 95.87), _small("hparams", "1", "8")),
-    "cells": Column("CIFAR-10 small", _printed(91.13, 89.57), _small("cells", "2", "20")),
+    "hparams": Column("CIFAR-10 small", _printed(96.20, 95.87), _small("hparams", "1", "6")),
+    "cells": Column("CIFAR-10 small", _printed(91.13, 89.57), _small("cells", "2", "12")),
 }
 
 

@@ -15,7 +15,7 @@ def run_here(search: Search, slots: Slots, on_tick: Callable[[], None]) -> None:
     draining: set[Future[None]] = set()
     with ThreadPoolExecutor(slots.idle) as pool:
         try:
-            while jobs.exists():
+            while draining or jobs.exists():
                 if slots.idle and jobs.queued().exists():
                     draining.add(pool.submit(slots.drain, jobs))
                 done, draining = wait(draining, POLL, FIRST_COMPLETED)

@@ -9,8 +9,8 @@ from models_zoo.optimisation import Adam
 
 RATE, DECAY = 0.03, 1e-3
 """The rate is far above the paper's, as a node task has only one step an epoch."""
-PATIENCE = 10
-"""Epochs without a lower validation loss, after which the search stops."""
+PATIENCE, LEAST_GAIN = 10, 0.05
+"""It stops after that many epochs in which the validation loss has not fallen by that share."""
 
 
 class DARTS(Method):
@@ -39,9 +39,9 @@ class DARTS(Method):
         return loss, validation.item()
 
     def review(self, validation_loss: float) -> Beliefs:
-        """The best epoch's: once the weights overfit, shares drift to whatever blunts them."""
+        """As at the last gain: once the weights overfit, shares drift to whatever blunts them."""
         self.waited += 1
-        if validation_loss < self.lowest_loss:
+        if validation_loss < (1 - LEAST_GAIN) * self.lowest_loss:
             self.lowest_loss, self.waited = validation_loss, 0
             self.kept = {name: logits.softmax(0).tolist() for name, logits in self.logits.items()}
         self.has_stalled = self.waited >= PATIENCE

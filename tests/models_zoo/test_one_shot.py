@@ -51,7 +51,7 @@ def test_the_papers_supernet_learns_on_graphs_and_reports_each_epoch(method, tmp
     assert all(sum(each) == pytest.approx(1) for each in reports[-1]["beliefs"].values())
 
 
-def test_darts_stops_once_it_overfits_and_keeps_its_best_epochs_shares(tmp_path):
+def test_darts_stops_once_it_overfits_and_keeps_the_shares_from_before(tmp_path):
     rng, reports = np.random.default_rng(0), []
     noise = write_npz(
         tmp_path / "noise.npz",
@@ -63,6 +63,7 @@ def test_darts_stops_once_it_overfits_and_keeps_its_best_epochs_shares(tmp_path)
     beliefs = METHODS["darts"](Trainer(read_dataset(noise)), space, 0, 1).search(
         100, np.inf, reports.append
     )
-    best = min(reports, key=lambda report: report["validation_loss"])
-    assert len(reports) == best["epoch"] + PATIENCE < 100
-    assert beliefs == best["beliefs"]
+    last_gain, *later = reports[-PATIENCE - 1 :]
+    assert len(reports) < 100
+    assert min(each["validation_loss"] for each in later) > 0.9 * last_gain["validation_loss"]
+    assert beliefs == last_gain["beliefs"]

@@ -26,6 +26,7 @@ class Work:
     server: Server
     data: Path
     targets: list[str]
+    minutes: float | None
 
     @property
     def model(self) -> Path:
@@ -46,6 +47,7 @@ def browser(work: Work) -> Steps:
             page.get_by_role("button", name="Continue").click()
         page.get_by_role("link", name="New search").click()
         yield "read"
+        page.get_by_label("Time limit").fill(str(work.minutes or ""))
         page.get_by_role("button", name="Launch").click()
         page.wait_for_url("**/searches/*/")
         page.wait_for_function("document.querySelector('a[href$=\"/model\"]')", polling=200)
@@ -70,7 +72,8 @@ def http(work: Work) -> Steps:
     yield ""
     dataset = work.server.upload(work.data, target=work.targets)
     yield "read"
-    search = api.post("/searches", json={"dataset": dataset["id"]}).raise_for_status().json()["id"]
+    plan = {"dataset": dataset["id"], "time_limit": work.minutes and 60 * work.minutes}
+    search = api.post("/searches", json=plan).raise_for_status().json()["id"]
     awaited(f"/searches/{search}", lambda status: status in ENDED)
     work.model.write_bytes(api.get(f"/searches/{search}/model").raise_for_status().content)
     yield "search"
@@ -86,7 +89,8 @@ def command(work: Work) -> Steps:
     yield ""
     run("inspect", work.data, *targets, check=True)
     yield "read"
-    run("search", work.data, *targets, "--out", work.model, check=True)
+    limit = [f"--time-limit={60 * work.minutes}"] if work.minutes else []
+    run("search", work.data, *targets, *limit, "--out", work.model, check=True)
     yield "search"
     run("predict", work.model, work.data, "--out", work.model.with_suffix(".csv"), check=True)
     yield "predict"
@@ -106,17 +110,19 @@ def timed(steps: Steps) -> Iterator[str]:
     next(steps)
     start = time.perf_counter()
     for name in steps:
-        yield f"{name} {-start + (start := time.perf_counter()):.1f} s"
+        yield f"{name} {time.perf_counter() - start:.1f} s"
+        start = time.perf_counter()
 
 
 def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--target", action="append", default=[], help="if the data leaves it open")
+    parser.add_argument("--minutes", type=float, help="the search's time limit")
     parser.add_argument("--via", nargs="+", choices=INTERFACES, default=list(INTERFACES))
     given = parser.parse_args()
     with TemporaryDirectory() as home:
-        work = Work(Server(Path(home)).start(), given.data, given.target)
+        work = Work(Server(Path(home)).start(), given.data, given.target, given.minutes)
         try:
             time.sleep(8)  # until the worker is warm
             for name in given.via:

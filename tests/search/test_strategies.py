@@ -91,13 +91,14 @@ def landscape(seed):
 @pytest.mark.parametrize("strategy", sorted(set(STRATEGIES) - {"random", "grid", "darts", "enas"}))
 def test_each_learning_strategy_beats_random_search_over_many_seeds(strategy):
     def bests(name):
-        for seed in range(20):
+        for seed in range(20 if STRATEGIES[strategy].is_papers else 60):  # the meta-GNN is slow
             study, score = Study(HILL, name, 40, seed), landscape(seed)
             yield max(map(score, climb(study, 40, score)))
 
     leads = np.subtract([*bests(strategy)], [*bests("random")])
-    print(f"lead {leads.mean():.2f} +- {leads.std(ddof=1) / len(leads) ** 0.5:.2f}")
-    assert leads.mean() > 2 * leads.std(ddof=1) / len(leads) ** 0.5
+    lead, error = leads.mean(), leads.std(ddof=1) / len(leads) ** 0.5
+    print(f"{strategy} leads by {lead:.1f} ± {error:.1f}")
+    assert lead > 2 * error
 
 
 def test_the_default_strategy_beats_random_search():

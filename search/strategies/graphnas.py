@@ -24,7 +24,7 @@ class GraphNAS(Strategy):
         if len(trials) < RANDOM_STARTS or len(np.unique(scores[~np.isnan(scores)])) < 2:
             return self.by_chance(trials, rng)
         controller = Controller([len(axis.values) for axis in self.space.axes], RATE)
-        codes = self.space.encode([trial.design for trial in done])
+        codes, rewards = self.space.encode([trial.design for trial in done]), normalised(scores)
         for _ in range(STEPS):
-            controller.reinforce(codes, normalised(scores))
+            controller.reinforce(codes, rewards)
         return self.first_fresh(controller.sample(DRAWS, rng).tolist(), trials, rng)

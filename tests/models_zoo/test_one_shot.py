@@ -65,5 +65,5 @@ def test_darts_stops_once_it_overfits_and_keeps_the_shares_from_before(tmp_path)
     )
     last_gain, *later = reports[-PATIENCE - 1 :]
     assert len(reports) < 100
-    assert min(each["validation_loss"] for each in later) > 0.9 * last_gain["validation_loss"]
+    assert min(each["validation_loss"] for each in later) >= 0.95 * last_gain["validation_loss"]
     assert beliefs == last_gain["beliefs"]

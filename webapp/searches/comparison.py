@@ -10,7 +10,6 @@ from zlib import crc32
 
 from django.contrib.auth.models import User
 from django.http import Http404
-from scipy.special import stdtrit
 
 from search import SpaceError
 from webapp.searches.models import Run, Search, Status
@@ -55,6 +54,8 @@ def grouped(searches: list[dict[str, Any]]) -> list[dict[str, Any]]:
 
 def _mean(values: Sequence[float]) -> list[Any]:
     """And its margin, by Student's t; None of one value."""
+    from scipy.special import stdtrit  # every command imports this module, and needs none of that
+
     if len(values) < 2:
         return [values[0], None]
     return [

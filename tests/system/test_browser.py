@@ -35,15 +35,14 @@ def test_from_upload_to_a_model_that_reproduces_its_score(page, nodes_file):
     page.get_by_label("Trials").fill("14")
     page.get_by_role("button", name="Launch").click()
 
-    loads = []
     expect(page.locator("#status")).to_have_text("running")
-    page.on("load", lambda _: loads.append(1))
+    page.evaluate("window.isSamePage = true")
     expect(page.locator(".phase")).to_contain_text(re.compile("About .* left"))
     page.locator("#curves").scroll_into_view_if_needed()
     page.wait_for_function("document.getElementById('curves').data?.some(t => t.x.length > 1)")
     expect(page.locator("#status")).to_have_text("finished")
     expect(page.locator("#leaders tbody tr")).to_have_count(10)
-    assert not loads
+    assert page.evaluate("window.isSamePage")
 
     with page.expect_download() as download:
         page.get_by_role("link", name="Download the model").click()

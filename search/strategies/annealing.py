@@ -20,8 +20,10 @@ class Annealing(Local):
         # Each replay must draw the same luck, and each search its own.
         seed = self.graph.keys(self.space.encode([trials[0].design]))[0] % 2**32
         luck = np.random.default_rng(seed).exponential(size=len(trials))
-        for place, trial in enumerate(scored):
-            heat = HOT * (COLD / HOT) ** (trial.number / self.budget) * scores[: place + 1].std()
+        counts, changes = np.arange(1, len(scores) + 1), scores - scores[0]
+        variances = (changes**2).cumsum() / counts - (changes.cumsum() / counts) ** 2
+        for place, (trial, variance) in enumerate(zip(scored, variances.clip(0), strict=True)):
+            heat = HOT * (COLD / HOT) ** (trial.number / self.budget) * variance**0.5
             if scores[current] - scores[place] <= heat * luck[trial.number]:  # Metropolis's rule
                 current = place
         return self.step(scored[current], trials, rng)

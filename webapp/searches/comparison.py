@@ -17,7 +17,7 @@ from webapp.searches.models import Run, Search, Status
 MAX_SEARCHES = 100
 SETTING = (
     *("space", "budget", "time_limit", "max_parameters", "max_latency"),
-    *("schedule_name", "thrifty", "warmup_epochs", "full_epochs"),
+    *("schedule_name", "thrifty", "warmup_epochs", "full_epochs", "concurrency"),
 )
 
 

@@ -8,7 +8,6 @@ import numpy as np
 from models_zoo.baselines import constant
 from models_zoo.blueprints import blueprint_type
 from models_zoo.datasets import Dataset, Images
-from models_zoo.datasets.graphs import Indices
 from models_zoo.datasets.splits import PARTS, TEST, VALID
 from models_zoo.ensemble import Member
 from models_zoo.errors import TrainingError
@@ -17,6 +16,7 @@ from models_zoo.metrics import METRICS, Array, errors
 from models_zoo.model import Model
 from models_zoo.objectives import Regression
 from models_zoo.predictions import consensus
+from models_zoo.threshold import centred
 from models_zoo.training import Trainer
 from models_zoo.verdict import verdict
 
@@ -56,29 +56,23 @@ def deliver(
         for member, record in zip(others, records[1:], strict=True)
     ]
     device, weights = str(trainer.family.device), [member.weights for member in members]
-    model = Model(manifest.model_copy(update={"companions": companions}), weights, device)
-    # Batched as a user's file would be, so that rounding settles ties alike. Images cost too much.
-    is_images = isinstance(dataset.inputs, Images)
-    examples = dataset.part(TEST) if is_images else np.arange(len(dataset.split))
-    is_scored = np.isin(dataset.split[examples], (VALID, TEST))
-    opinions = [each[is_scored] for each in model.opinions(dataset.inputs, examples)]
-    models = [model, Model(manifest, weights[:1], device)] if others else [model]
-    for each in models:
-        _assess(
-            each.manifest, dataset, examples[is_scored], opinions[: len(each.networks)], baselines
-        )
+    models = [Model(manifest, [centred(trainer, manifest.blueprint, first.weights)], device)]
+    if others:
+        together = manifest.model_copy(update={"companions": companions})
+        models.insert(0, Model(together, weights, device))
+    for model in models:
+        _assess(model, dataset, baselines)
     return models
 
 
-def _assess(
-    manifest: Manifest,
-    dataset: Dataset,
-    examples: Indices,
-    opinions: Sequence[Array],
-    baselines: Mapping[str, Array],
-) -> None:
+def _assess(model: Model, dataset: Dataset, baselines: Mapping[str, Array]) -> None:
+    # Batched as a user's file would be, so that rounding settles ties alike. Images cost too much.
+    is_images = isinstance(dataset.inputs, Images)
+    seen = dataset.part(TEST) if is_images else np.arange(len(dataset.split))
+    is_scored = np.isin(dataset.split[seen], (VALID, TEST))
+    found, variance = consensus(each[is_scored] for each in model.opinions(dataset.inputs, seen))
+    manifest, examples = model.manifest, seen[is_scored]
     metric, answers = METRICS[dataset.metric], dataset.targets.values[examples]
-    found, variance = consensus(opinions)
     valid, test = (dataset.split[examples] == part for part in (VALID, TEST))
     if not np.isfinite(found[test]).all():
         raise TrainingError("The test part has features that are too large to compute with.")

@@ -1,10 +1,15 @@
+from abc import ABC, abstractmethod
+
 import torch
 from torch import Tensor, nn
 
 Weights = dict[str, Tensor]
 
 
-class Network(nn.Module):
+class Network(nn.Module, ABC):
+    @abstractmethod
+    def output_bias(self) -> Tensor: ...
+
     @property
     def size(self) -> int:
         return sum(parameter.numel() for parameter in self.parameters())

@@ -36,6 +36,9 @@ class ImageNetwork(Network):
         """Of RGB from 0 to 1, at the backbone's resolution."""
         return self.head((self.embed(images) - self.centre) / self.spread)
 
+    def output_bias(self) -> Tensor:
+        return self.head.bias
+
     def embed(self, images: Tensor) -> Tensor:
         x = (images - self.mean) / self.std
         return self.body(x.contiguous(memory_format=torch.channels_last))

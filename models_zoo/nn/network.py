@@ -95,6 +95,9 @@ class GraphNetwork(Network):
             x = layer(x)
         return last(x + self.hints(wholes) if self.hints else x)
 
+    def output_bias(self) -> Tensor:
+        return self.post[-1].get_parameter("bias")
+
     def _view(self, x: Tensor, graph: Graph, nodes: Tensor | None) -> Tensor:
         """A row for each example, from the latest layer's columns."""
         x = x if x.shape[1] == self.shape.width else x[:, -self.shape.width :]

@@ -26,7 +26,7 @@ class Limits:
         """How much of each limit a network of that design uses up."""
         if not self.parameters and not self.milliseconds:
             return np.zeros(2)
-        network = trainer.network(blueprint)
+        network = trainer.family.network(blueprint)
         size = network.size / (self.parameters or math.inf)
         if size > 1 or not self.milliseconds:
             return np.array([size, 0])

@@ -72,12 +72,12 @@ class Run:
         self.trainer, self.blueprint, self.course = trainer, blueprint, course
         self.memory, self.deadline = memory, deadline
         family, device = trainer.family, trainer.family.device
-        self.network = trainer.network(blueprint)
+        self.network = family.network(blueprint)
         if start:
             self.network.load_state_dict(start)
         else:
-            answers = trainer.training_answers
-            family.prime(self.network, blueprint, trainer.examples, answers, deadline)
+            examples, answers = trainer.examples, trainer.training_answers
+            family.prime(self.network, blueprint, examples, answers, course.examples, deadline)
         needed = family.whole_bytes(blueprint)
         self.samples = needed > memory
         replays = device.type == "cuda" and 0 < needed < min(REPLAY_BYTES, memory / 3)

@@ -14,7 +14,7 @@ from models_zoo.datasets.graphs import Indices
 from models_zoo.datasets.splits import TRAIN, VALID
 from models_zoo.families import Loader, family_for
 from models_zoo.metrics import METRICS, Array
-from models_zoo.nn.base import Network, Weights
+from models_zoo.nn.base import Weights
 from models_zoo.objectives import objective_for
 from models_zoo.run import Epoch, Outcome, Run
 from models_zoo.runtime import usable_memory
@@ -49,11 +49,8 @@ class Trainer:
             other._assign(np.setdiff1d(order, held), np.append(self.valid, held))
         return other
 
-    def network(self, blueprint: Blueprint) -> Network:
-        return self.family.network(blueprint)
-
     def outputs(self, blueprint: Blueprint, weights: Weights, loader: Loader) -> Array:
-        network = self.network(blueprint)
+        network = self.family.network(blueprint)
         network.load_state_dict(weights)
         return self.objective.decode(self.family.logits(blueprint, network, loader))
 

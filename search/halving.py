@@ -15,6 +15,8 @@ REDUCTION, RUNGS = 3, 3
 class Full(Schedule):
     """The paper's Bruteforce."""
 
+    exploring_share = 1
+
     def warmup(self, earlier: Sequence[Trial]) -> Course:
         return Course(self.full_epochs)
 

@@ -26,6 +26,9 @@ class Schedule:
     resumes: ClassVar[bool] = False
     kept: ClassVar[float] = 1
     """About the share of the warm-ups' epochs that are trained."""
+    exploring_share: ClassVar[float] = 0.7
+    """Of a time limit."""
+    trials_per_finalist: ClassVar[int] = 10
     budget: int
     concurrency: int = 1
     warmup_epochs: int = 30
@@ -61,7 +64,7 @@ class Schedule:
 
     @property
     def finalist_count(self) -> int:
-        return min(math.ceil(self.budget / 10), MAX_FINALISTS)
+        return min(math.ceil(self.budget / self.trials_per_finalist), MAX_FINALISTS)
 
     def finalists(self, trials: Sequence[Trial]) -> list[Trial]:
         return ranked(trials)[: self.finalist_count]
@@ -87,10 +90,17 @@ class Schedule:
 
 
 @dataclass(frozen=True)
+class Screening(Schedule):
+    """Warm-ups on a sample only rank the designs, so most of the time is the finalists'."""
+
+    exploring_share, trials_per_finalist = 0.3, 15
+
+
+@dataclass(frozen=True)
 class Thrifty(Schedule):
     """Stops what is hopeless or has stalled, resumes the finalists, and reruns the best afresh."""
 
-    resumes, kept = True, 0.6
+    resumes, kept, exploring_share = True, 0.6, 0.5
     is_small: bool = False
     """If the data is, each rerun validates on a fold of the training examples too."""
     reruns: bool = True

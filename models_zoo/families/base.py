@@ -81,9 +81,15 @@ class Family(ABC, Generic[Data, Plan]):
     def network(self, blueprint: Plan) -> Network: ...
 
     def prime(
-        self, network: Any, blueprint: Plan, training: Indices, answers: Tensor, deadline: float
+        self,
+        network: Any,
+        blueprint: Plan,
+        training: Indices,
+        answers: Tensor,
+        most: int | None,
+        deadline: float,
     ) -> None:
-        """Fits what is better fitted directly, before a training on those examples begins."""
+        """Fits what is better fitted directly, before a training on `most` of them begins."""
 
     @abstractmethod
     def record(self, blueprint: Plan) -> dict[str, Any]:

@@ -35,7 +35,7 @@ class ImageFamily(Family[Images, ImageBlueprint]):
     ) -> None:
         super().__init__(outputs, device)
         self.images, self._backbone = images, backbone
-        self._heads: dict[tuple[str, int, bool], dict[str, Tensor]] = {}
+        self._heads: dict[tuple[str, int, int], dict[str, Tensor]] = {}
 
     @classmethod
     def fitted(cls, inputs: Images, training: Indices, outputs: int, device: torch.device) -> Self:
@@ -78,22 +78,25 @@ class ImageFamily(Family[Images, ImageBlueprint]):
         blueprint: ImageBlueprint,
         training: Indices,
         answers: Tensor,
+        most: int | None,
         deadline: float,
     ) -> None:
-        """Once for each backbone and resolution. A hurried head is not for a search with time."""
+        """Once for each backbone, resolution and size of sample, unless it had to hurry."""
         if blueprint.backbone == CELLS:
             return
-        key = blueprint.backbone, network.backbone.resolution, deadline < np.inf
-        if key not in self._heads:
-            places = np.random.default_rng(0).permutation(len(training))[:PROBE_IMAGES]
-            batches = self.loader(training[places]).in_order(blueprint, np.inf)
-            embeddings = _embedded(network, batches, PROBE_SHARE * (deadline - time.time()))
-            network.fit_head(embeddings, answers[self.tensor(places[: len(embeddings)]), 0])
+        count = min(max(most or PROBE_IMAGES, LEAST_PROBE_IMAGES), PROBE_IMAGES, len(training))
+        if (key := (blueprint.backbone, network.backbone.resolution, count)) in self._heads:
+            network.load_state_dict(self._heads[key], strict=False)
+            return
+        places = np.random.default_rng(0).permutation(len(training))[:count]
+        batches = self.loader(training[places]).in_order(blueprint, np.inf)
+        embeddings = _embedded(network, batches, PROBE_SHARE * (deadline - time.time()))
+        network.fit_head(embeddings, answers[self.tensor(places[: len(embeddings)]), 0])
+        if len(embeddings) == count:
             state = network.state_dict().items()
             self._heads[key] = {
                 name: t.clone() for name, t in state if not name.startswith("body.")
             }
-        network.load_state_dict(self._heads[key], strict=False)
 
 
 @torch.no_grad()

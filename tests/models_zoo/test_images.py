@@ -146,10 +146,23 @@ def test_a_deadline_hurries_the_head_but_not_that_of_a_later_search(read, backbo
     def head(trainer, **limit):
         return Run(trainer, blueprint, Course(1), 0, **limit).network.head.weight
 
-    hurried, calm = head(trainer := Trainer(dataset), deadline=0), head(trainer)
+    hurried, calm = head(trainer := Trainer(dataset), deadline=0), head(trainer, deadline=1e12)
     assert hurried.any()
     assert not torch.equal(hurried, calm)
     assert torch.equal(calm, head(Trainer(dataset)))
+
+
+def test_a_warm_up_fits_its_head_on_a_sample_and_a_finalist_on_all(read, backbone, monkeypatch):
+    monkeypatch.setattr("models_zoo.families.image.LEAST_PROBE_IMAGES", 8)
+    dataset, blueprint = read(image_files()), ImageBlueprint(backbone=backbone)
+
+    def head(trainer, **sample):
+        return Run(trainer, blueprint, Course(1, **sample), 0).network.head.weight
+
+    sampled, whole = head(trainer := Trainer(dataset), examples=10), head(trainer)
+    assert not torch.equal(sampled, whole)
+    assert torch.equal(whole, head(Trainer(dataset)))
+    assert torch.equal(sampled, head(trainer, examples=10))
 
 
 def test_the_rate_decays_on_a_plateau(read):

@@ -24,7 +24,7 @@ from models_zoo.training import Trainer
 from models_zoo.verdict import verdict
 from search.course import Course
 from tests.models_zoo.delivered import delivered
-from tests.samples import write_npz
+from tests.samples import write_npz, write_tu
 
 SEARCH = Provenance(data="data", strategy="falcon", trials=1, seed=0)
 NODE_DESIGN = {"layers": 1, "width": 16, "dropout": 0.3}
@@ -59,7 +59,7 @@ def test_an_ensemble_takes_good_trainings_and_refuses_bad_ones(trainer):
 
 def test_an_ensemble_keeps_within_the_limits(trainer):
     best, *good = (member(trainer, NODE_DESIGN, seed) for seed in range(4))
-    size = trainer.network(GraphBlueprint(**NODE_DESIGN)).size
+    size = trainer.family.network(GraphBlueprint(**NODE_DESIGN)).size
     limits = Limits(parameters=3 * size - 1), Limits(milliseconds=1e-6), Limits(milliseconds=1e6)
     assert [len(ensemble.chosen(trainer, best, [good], each)) for each in limits] == [2, 1, 4]
 
@@ -91,6 +91,22 @@ def test_both_downloads_reproduce_their_scores_and_the_ensemble_knows_what_is_st
             strange = loaded.predict(tmp_path / "new.csv")["uncertainty"][0]
     assert strange > 2 * tables[0]["uncertainty"].median()
     assert tables[1]["uncertainty"].nunique() == 1
+
+
+@pytest.mark.parametrize("offset", [-15, 15])
+def test_a_network_that_ranks_well_is_delivered_with_a_useful_threshold(tmp_path, offset):
+    trainer = Trainer(dataset := read_dataset(path := write_tu(tmp_path / "rings.zip")))
+    design, answers = {"layers": 2, "width": 16, "batch_size": 16}, dataset.targets.values
+    lopsided, everything = member(trainer, design, 0), trainer.family.loader(np.arange(60))
+    lopsided.weights["post.0.bias"][1] += offset
+    before = trainer.outputs(GraphBlueprint(**design), lopsided.weights, everything)
+    assert len(np.unique(before.argmax(axis=2))) == 1
+
+    (model,) = deliver(dataset, trainer, [lopsided], 1.0, SEARCH, {})
+    truth = np.array(dataset.targets.classes)[dataset.targets.strata]
+    assert (model.predict(path)["prediction"] == truth).mean() > 0.9
+    test = dataset.part(TEST)
+    assert model.manifest.test == METRICS["roc_auc"].score(answers[test], before[test])
 
 
 def test_baselines_learn_and_never_read_a_test_label(alcohols):

@@ -9,7 +9,10 @@ import pytest
 from django.core.files.storage import default_storage
 from django.utils import timezone
 
+from models_zoo.datasets.reading import read_dataset
 from search.proposal import Proposal
+from tests.samples import image_files, write_zip
+from webapp.datasets.services import adopt
 from webapp.jobs import queue
 from webapp.jobs.devices import Device
 from webapp.jobs.models import Job
@@ -240,3 +243,20 @@ def test_a_budget_may_be_time_alone(dataset):
     Search.objects.update(started=timezone.now() - timedelta(seconds=50))
     assert play(search, [0.5] + [0.6] * 5) == 0.6
     assert search.trials.count() == 41
+
+
+@pytest.mark.parametrize(
+    ("training", "epochs", "sample", "finalists"),
+    [(200, None, 64, 2), (2000, None, 250, 2), (50_000, None, 4096, 2), (2000, (2, 5), 4096, 3)],
+)
+def test_images_are_screened_on_a_sample_unless_warm_ups_are_longer(
+    user, tmp_path, training, epochs, sample, finalists
+):
+    images = read_dataset(write_zip(tmp_path / "shades.zip", image_files()))
+    dataset = adopt(user, "shades.zip", images)
+    dataset.report["split"]["train"] = training
+    dataset.save()
+    schedule = services.planned(dataset, Plan(epochs=epochs)).schedule
+    courses = schedule.warmup([]), schedule.final(0)
+    assert [course.examples for course in courses] == [sample, None]
+    assert schedule.finalist_count == finalists

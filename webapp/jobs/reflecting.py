@@ -51,7 +51,7 @@ class Reflecting(Searching):
         deadline = time.monotonic() + TIMING_SECONDS
         for number, design in designs.items():
             blueprint = blueprint_type(dataset.task).of(design)
-            found[str(number)] = latency(trainer, blueprint, trainer.network(blueprint))
+            found[str(number)] = latency(trainer, blueprint, trainer.family.network(blueprint))
             if time.monotonic() > deadline:
                 break
         return found

@@ -14,9 +14,8 @@ from webapp.searches import checkpoints, history, insights, spreading
 from webapp.searches.events import emit, emit_trial
 from webapp.searches.models import ACTIVE, OPEN, Phase, Run, Search, Status, Trial
 
-EXPLORING_SHARE, EXPLORING_SHARE_WITH_RERUNS = 0.7, 0.5
 TRAINING_SHARE = 0.93
-"""Of a time limit: when exploration ends, and when training does."""
+"""Of a time limit: when training ends."""
 BASELINES_SHARE, SUPERNET_SHARE = 0.25, 0.4
 NEAREST_AMONG = 300
 """The latest trials, so that a long search does not slow down."""
@@ -113,8 +112,7 @@ def deadline(search: Search, share: float = TRAINING_SHARE) -> float:
 
 
 def is_past_exploring(search: Search) -> bool:
-    share = EXPLORING_SHARE_WITH_RERUNS if search.schedule.resumes else EXPLORING_SHARE
-    share = share if search.schedule.finalist_count else TRAINING_SHARE
+    share = min(search.schedule.exploring_share, TRAINING_SHARE)
     return search.seconds >= share * (search.time_limit or math.inf)
 
 

@@ -8,13 +8,14 @@ from django.utils import timezone
 
 from models_zoo.metrics import METRICS
 from search.halving import SCHEDULES
-from search.schedule import Schedule, Thrifty
+from search.schedule import Schedule, Screening, Thrifty
 from webapp.datasets.models import Dataset
 from webapp.errors import Refusal
 from webapp.folders import WithFolder
 
 MAX_NAME = 100
 WARMUP_EXAMPLES = 4096
+SCREENED_SHARE, LEAST_SCREENED = 1 / 8, 64
 SMALL_VALIDATION, LARGE_TRAINING = 100, 20_000
 
 
@@ -129,9 +130,12 @@ class Search(WithFolder):
             return SCHEDULES[self.schedule_name](*common[:2], self.full_epochs, self.full_epochs)
         if not self.thrifty:
             return Schedule(*common)
-        if self.dataset.kind == "image":  # a few costly epochs leave nothing to stop or repeat
-            return Schedule(*common, WARMUP_EXAMPLES)
         split = self.dataset.report["split"]
+        if self.dataset.kind == "image":  # a few costly epochs leave nothing to stop or repeat
+            if self.warmup_epochs > 1:
+                return Schedule(*common, WARMUP_EXAMPLES)
+            sample = max(round(SCREENED_SHARE * split["train"]), LEAST_SCREENED)
+            return Screening(*common, min(sample, WARMUP_EXAMPLES))
         reruns = split["train"] <= LARGE_TRAINING and not self.origin_id
         return Thrifty(*common, WARMUP_EXAMPLES, split["valid"] < SMALL_VALIDATION, reruns)
 

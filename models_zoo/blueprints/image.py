@@ -12,7 +12,7 @@ OPERATIONS = ("sep_conv_3", "sep_conv_5", "avg_pool", "max_pool", "identity")
 CELL_SETTINGS = [
     f"{side}_{part}" for side in ("left", "right") for part in ("op", "dropout", "skip")
 ]
-RATES = {("adamw", False): 3e-5, ("sgd", False): 3e-3, ("adamw", True): 3e-3, ("sgd", True): 0.1}
+RATES = {("adamw", False): 6e-5, ("sgd", False): 3e-3, ("adamw", True): 3e-3, ("sgd", True): 0.1}
 """By optimiser, and by whether the network is new."""
 
 

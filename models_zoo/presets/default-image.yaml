@@ -5,7 +5,6 @@ dimensions:
       - efficientnet_b0.ra_in1k
       - convnext_atto.d2_in1k
       - mobilenetv3_large_100.ra_in1k
-      - resnet18.a1_in1k
   resolution: {ordered: [224]}
   frozen: {ordered: [0.0, 0.6, 0.8]}
   augmentation: {choice: [crop, strong]}

@@ -34,5 +34,5 @@ def centred(trainer: Trainer, blueprint: Blueprint, weights: Weights) -> Weights
 
 
 def _shift(odds: Array, share: float) -> float:
-    most = abs(odds).max() + SURE
-    return float(brentq(lambda shift: expit(odds + shift).mean() - share, -most, most))
+    most = 2 * abs(odds).max() + SURE  # a diverged network's odds would swallow a mere sum
+    return float(brentq(lambda shift: expit(odds + shift).mean() - share, -most, most, disp=False))

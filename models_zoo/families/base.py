@@ -89,7 +89,7 @@ class Family(ABC, Generic[Data, Plan]):
         most: int | None,
         deadline: float,
     ) -> None:
-        """Fits what is better fitted directly, before a training on `most` of them begins."""
+        """Fits what is better fitted directly, before epochs of `most` of those examples."""
 
     @abstractmethod
     def record(self, blueprint: Plan) -> dict[str, Any]:

@@ -1,10 +1,12 @@
 import json
+import subprocess
 
 import pandas as pd
+import psutil
 import pytest
 
 import models_zoo
-from tests.system.server import SMALL_SPACE, command
+from tests.system.server import MANAGE, SMALL_SPACE, command, end, environment, wait_for
 
 pytestmark = pytest.mark.embedded
 
@@ -51,6 +53,30 @@ def test_search_gives_the_servers_result_and_a_model_that_predicts(
         check=True,
     )
     assert pd.read_csv(tmp_path / "p.csv")["id"].tolist() == list(range(3000))
+
+
+@pytest.mark.slow
+def test_a_search_clears_up_after_a_killed_one_and_spares_a_living_one(
+    tmp_path, nodes_file, request
+):
+    def folders():
+        return set(tmp_path.glob("files/*"))
+
+    def begin():
+        line = [*MANAGE, "search", nodes_file, "--trials=500", "--concurrency=1"]
+        before = folders()
+        process = psutil.Popen(line, env=environment(tmp_path), stderr=subprocess.DEVNULL)
+        request.addfinalizer(lambda: end(process))
+        wait_for(lambda: len(folders() - before) == 2)  # its data's and its search's
+        return process, folders() - before
+
+    (living, kept), (killed, _) = begin(), begin()
+    end(killed)
+    command(tmp_path, "search", nodes_file, "--trials=1", "--epochs", 1, 1, check=True)
+    assert folders() == kept
+    living.terminate()
+    assert living.wait() == 130
+    assert not folders()
 
 
 def test_a_time_limit_ends_a_search_with_a_model_in_the_home(tmp_path, nodes_file):

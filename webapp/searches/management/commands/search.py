@@ -21,7 +21,7 @@ from webapp.errors import Refusal
 from webapp.filters import score
 from webapp.jobs.devices import Device
 from webapp.jobs.slots import Slots
-from webapp.searches import services, steering, summary
+from webapp.searches import leftovers, services, summary
 from webapp.searches.local import run_here
 from webapp.searches.models import Search
 from webapp.searches.plan import Plan
@@ -79,16 +79,13 @@ class Command(commands.Command):
         del data
         for warning in dataset.report["warnings"]:
             self.stderr.write(f"Warning: {warning}")
-        search = services.launch(dataset, plan, device.slots)
-        try:
+        with leftovers.temporary(dataset):
+            search = services.launch(dataset, plan, device.slots)
             _run(search, slots)
             result = summary.result(search) | {"seconds": round(time.monotonic() - began, 3)}
             result["model"] = str(self._keep(search, search.model, out))
             if single:
                 self._keep(search, search.single or search.model, single)
-        finally:
-            steering.delete(search)
-            datasets.delete(dataset)
         if sampled := result["sampled"]:
             self.stderr.write(
                 f"{sampled} trials did not fit, and trained on sampled neighbourhoods."

@@ -6,11 +6,12 @@ from django.core.files.storage import default_storage
 from django.http import HttpResponse, StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
-from webapp.storage import Stored
+from webapp.storage import Stored, reaching
 
 CHUNK_BYTES = 2**20
 
 
+@reaching()
 def download(file: Stored, name: str, content_type: str) -> StreamingHttpResponse:
     """Under ASGI, Django's FileResponse would hold the whole file in memory."""
 

@@ -1,4 +1,5 @@
 from collections.abc import Callable, Container
+from contextlib import suppress
 from functools import partial
 from typing import Any, ClassVar, Self
 from uuid import uuid4
@@ -51,10 +52,12 @@ class WithFolder(models.Model):
 
     def settle(self, prefix: str = "", keeping: Container[str] = ()) -> None:
         """Discard the files that begin so, but for some, and measure what is left."""
-        for path in storage.names_in(self.scope):
-            name = path.partition("/")[2]
-            if name.startswith(prefix) and name not in keeping:
-                self.discard(name)
+        # While the storage is out of reach, the files stay until the row is deleted.
+        with suppress(storage.Unavailable):
+            for path in storage.names_in(self.scope):
+                name = path.partition("/")[2]
+                if name.startswith(prefix) and name not in keeping:
+                    self.discard(name)
         _afterwards(self._measure)
 
     def _measure(self) -> None:

@@ -9,6 +9,8 @@ from pathlib import Path
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage, default_storage
 
+from webapp.errors import Refusal
+
 
 @dataclass(frozen=True)
 class Stored:
@@ -32,7 +34,7 @@ class Fresh:
     name: str
 
 
-class Unavailable(OSError):
+class Unavailable(Refusal):
     """No fault of the work itself: a disk is full, or the storage is out of reach."""
 
 
@@ -46,6 +48,8 @@ class _Movable(File):
 def reaching() -> Iterator[None]:
     try:
         yield
+    except Unavailable:
+        raise
     except Exception as error:  # each kind of storage has errors of its own
         cause = getattr(error, "strerror", None) or error
         raise Unavailable(f"The stored files could not be read or written: {cause}.") from error
@@ -70,6 +74,7 @@ def copy_out(name: str, path: Path) -> None:
         shutil.copyfileobj(source, target, 2**20)
 
 
+@reaching()
 def names_in(folder: str) -> list[str]:
     """Of all the files beneath it."""
     try:

@@ -8,7 +8,6 @@ from django.core.files import File
 
 from models_zoo.errors import DataError
 from webapp import storage
-from webapp.errors import Refusal
 from webapp.folders import WithFolder
 
 
@@ -38,11 +37,8 @@ def store_upload(row: WithFolder, files: Sequence[File]) -> str:
 
 def store(row: WithFolder, file: File, name: str) -> None:
     row.size += file.size
-    try:
-        with storage.reaching():
-            storage.put(file, row.stored(name).name)
-    except storage.Unavailable as error:
-        raise Refusal(str(error)) from error
+    with storage.reaching():
+        storage.put(file, row.stored(name).name)
 
 
 def _fitting(name: str) -> str:

@@ -1,6 +1,8 @@
 from datetime import timedelta
 
 import pytest
+from django.core.files.storage import default_storage
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db.models import F
 
 from models_zoo.spaces import space_for
@@ -99,6 +101,25 @@ def test_an_extension_is_refused_past_the_space_or_without_weights(thrifty):
         steering.extend(thrifty, 1)
     thrifty.refresh_from_db()
     assert (thrifty.status, thrifty.budget) == ("finished", 3)
+
+
+def test_a_storage_out_of_reach_is_named_and_hinders_no_cancelling(client, thrifty, monkeypatch):
+    def unreachable(*arguments, **options):
+        raise RuntimeError("No route to the bucket")
+
+    play(thrifty, [0.5] * 6)
+    running = launch(thrifty.dataset, 3, SPACE)
+    for method in ("listdir", "size", "save"):
+        monkeypatch.setattr(default_storage, method, unreachable)
+    monkeypatch.setattr("webapp.folders._afterwards", lambda action: None)
+    for refused in (
+        client.get(f"/api/searches/{thrifty.pk}/model"),
+        client.post(f"/api/searches/{thrifty.pk}/extend", {"trials": 1}, "application/json"),
+        client.post("/api/datasets", {"file": SimpleUploadedFile("a.csv", b"smiles,y")}),
+    ):
+        assert refused.status_code == 409
+        assert refused.json()["detail"].endswith("read or written: No route to the bucket.")
+    assert client.post(f"/api/searches/{running.pk}/cancel").json()["status"] == "cancelled"
 
 
 def test_a_design_of_ones_own_comes_on_top_and_is_held_to_the_limits(dataset):
